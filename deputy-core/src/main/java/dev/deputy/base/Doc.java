@@ -1,0 +1,16 @@
+package dev.deputy.base;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Describes a record component to the model, in the JSON Schema made from that record. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.RECORD_COMPONENT)
+public @interface Doc {
+  String value();
+
+  /** The JSON name, where it cannot be the component's own. */
+  String name() default "";
+}

@@ -1,0 +1,289 @@
+package dev.deputy.base;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.DecimalNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Maps records to JSON and back, and to the JSON Schema that a model is shown. A {@code @Nullable}
+ * component is optional. A record under a sealed interface carries its name as {@code type}.
+ */
+public final class Records {
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+  private record Part(String name, RecordComponent component, String doc) {
+    boolean optional() {
+      return component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+    }
+  }
+
+  private record Shape(@Nullable String tag, List<Part> parts, Constructor<?> constructor) {}
+
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+          List<Part> parts = new ArrayList<>();
+          List<Class<?>> types = new ArrayList<>();
+          for (RecordComponent component : type.getRecordComponents()) {
+            Doc doc = component.getAnnotation(Doc.class);
+            component.getAccessor().setAccessible(true);
+            String name = doc == null || doc.name().isEmpty() ? component.getName() : doc.name();
+            parts.add(new Part(name, component, doc == null ? "" : doc.value()));
+            types.add(component.getType());
+          }
+          boolean tagged = Arrays.stream(type.getInterfaces()).anyMatch(Class::isSealed);
+          try {
+            Constructor<?> constructor =
+                type.getDeclaredConstructor(types.toArray(new Class<?>[0]));
+            constructor.setAccessible(true);
+            return new Shape(tagged ? type.getSimpleName() : null, parts, constructor);
+          } catch (NoSuchMethodException e) {
+            throw new IllegalStateException(e);
+          }
+        }
+      };
+
+  /** Types with no rule here, such as dates, go to Jackson, which starts only then. */
+  private static final class Fallback {
+    static final JsonMapper MAPPER = new JsonMapper();
+  }
+
+  private Records() {}
+
+  public static JsonNode toJson(@Nullable Object value) {
+    return switch (value) {
+      case null -> NODES.nullNode();
+      case String text -> NODES.stringNode(text);
+      case JsonNode node -> node;
+      case Integer number -> NODES.numberNode(number.intValue());
+      case Long number -> NODES.numberNode(number.longValue());
+      case Double number -> NODES.numberNode(number.doubleValue());
+      case BigDecimal number -> DecimalNode.valueOf(number);
+      case Boolean flag -> NODES.booleanNode(flag);
+      case Enum<?> constant -> NODES.stringNode(name(constant));
+      case Collection<?> items -> {
+        ArrayNode array = NODES.arrayNode();
+        items.forEach(item -> array.add(toJson(item)));
+        yield array;
+      }
+      case Map<?, ?> map -> {
+        ObjectNode object = NODES.objectNode();
+        map.forEach((key, item) -> object.set(String.valueOf(key), toJson(item)));
+        yield object;
+      }
+      case Record record -> recordToJson(record);
+      case Path path -> NODES.stringNode(path.toString());
+      default -> Fallback.MAPPER.valueToTree(value);
+    };
+  }
+
+  private static JsonNode recordToJson(Record record) {
+    Shape shape = SHAPES.get(record.getClass());
+    ObjectNode object = NODES.objectNode();
+    if (shape.tag != null) {
+      object.put("type", shape.tag);
+    }
+    try {
+      for (Part part : shape.parts) {
+        Object value = part.component.getAccessor().invoke(record);
+        if (value != null) {
+          object.set(part.name, toJson(value));
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+    return object;
+  }
+
+  /** Builds a value, or throws a {@link DeputyException} that names the member at fault. */
+  public static <T> T fromJson(JsonNode json, Class<T> type) {
+    return type.cast(bind(json, type, "the input"));
+  }
+
+  private static Object bind(JsonNode json, Type generic, String name) {
+    Class<?> type = raw(generic);
+    if (JsonNode.class.isAssignableFrom(type)) {
+      expect(type.isInstance(json), name, "an object");
+      return json;
+    }
+    if (type == List.class) {
+      expect(json.isArray(), name, "a list");
+      List<Object> items = new ArrayList<>();
+      json.forEach(item -> items.add(bind(item, argument(generic, 0), "each item of " + name)));
+      return List.copyOf(items);
+    }
+    if (type == Map.class) {
+      expect(json.isObject(), name, "an object");
+      Map<String, Object> map = new LinkedHashMap<>();
+      json.properties()
+          .forEach(e -> map.put(e.getKey(), bind(e.getValue(), argument(generic, 1), e.getKey())));
+      return map;
+    }
+    if (type.isInterface() && type.isSealed()) {
+      for (Class<?> kind : type.getPermittedSubclasses()) {
+        if (kind.getSimpleName().equals(Json.text(json, "type"))) {
+          return bind(json, kind, name);
+        }
+      }
+      throw new DeputyException(name + " has the unknown type '" + Json.text(json, "type") + "'");
+    }
+    return type.isRecord()
+        ? bindRecord(json, SHAPES.get(type), name)
+        : bindScalar(json, generic, name);
+  }
+
+  private static Object bindRecord(JsonNode json, Shape shape, String name) {
+    expect(json.isObject(), name, "a JSON object");
+    @Nullable Object[] values = new Object[shape.parts.size()];
+    for (int i = 0; i < values.length; i++) {
+      Part part = shape.parts.get(i);
+      if (json.hasNonNull(part.name)) {
+        values[i] = bind(json.path(part.name), part.component.getGenericType(), part.name);
+      } else if (!part.optional()) {
+        throw new DeputyException(part.name + " is required");
+      }
+    }
+    try {
+      return shape.constructor.newInstance(values);
+    } catch (ReflectiveOperationException e) {
+      throw new DeputyException(DeputyException.describe(requireNonNullElse(e.getCause(), e)), e);
+    }
+  }
+
+  /** Small models quote numbers and booleans, so scalars are read from their text. */
+  private static Object bindScalar(JsonNode json, Type generic, String name) {
+    Class<?> type = raw(generic);
+    String text = Json.text(json);
+    try {
+      if (text != null) {
+        if (type == String.class) {
+          return text;
+        }
+        if (type == int.class || type == Integer.class) {
+          return new BigDecimal(text).intValueExact();
+        }
+        if (type == long.class || type == Long.class) {
+          return new BigDecimal(text).longValueExact();
+        }
+        if (type == double.class || type == Double.class) {
+          return Double.valueOf(text);
+        }
+        if (type == Path.class) {
+          return Path.of(text);
+        }
+        if (type == boolean.class || type == Boolean.class) {
+          expect(
+              text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"),
+              name,
+              "true or false");
+          return Boolean.valueOf(text);
+        }
+      }
+      if (type.isEnum()) {
+        Object constant = text == null ? null : constant(type, text);
+        if (constant == null) {
+          throw new DeputyException(name + " must be one of " + String.join(", ", names(type)));
+        }
+        return constant;
+      }
+      expect(text != null || type != String.class, name, "a string");
+      return Fallback.MAPPER.treeToValue(json, Fallback.MAPPER.constructType(generic));
+    } catch (NumberFormatException | ArithmeticException | JacksonException e) {
+      throw new DeputyException(name + " must be a valid " + type.getSimpleName(), e);
+    }
+  }
+
+  public static ObjectNode schema(Type generic) {
+    Class<?> type = raw(generic);
+    if (type.isRecord()) {
+      ObjectNode properties = Json.object();
+      List<String> required = new ArrayList<>();
+      for (Part part : SHAPES.get(type).parts) {
+        ObjectNode property = schema(part.component.getGenericType());
+        properties.set(
+            part.name, part.doc.isEmpty() ? property : property.put("description", part.doc));
+        if (!part.optional()) {
+          required.add(part.name);
+        }
+      }
+      return Json.object(
+          "type",
+          "object",
+          "properties",
+          properties,
+          "required",
+          required.isEmpty() ? null : required);
+    }
+    if (Collection.class.isAssignableFrom(type)) {
+      return Json.object("type", "array", "items", schema(argument(generic, 0)));
+    }
+    if (type.isEnum()) {
+      return Json.object("type", "string", "enum", names(type));
+    }
+    return switch (type.getSimpleName()) {
+      case "int", "Integer", "long", "Long", "BigInteger" -> Json.object("type", "integer");
+      case "double", "Double", "float", "Float", "BigDecimal" -> Json.object("type", "number");
+      case "boolean", "Boolean" -> Json.object("type", "boolean");
+      case "Map", "ObjectNode" -> Json.object("type", "object");
+      case "JsonNode", "Object" -> Json.object();
+      case "LocalDate" -> Json.object("type", "string", "format", "date");
+      default -> Json.object("type", "string");
+    };
+  }
+
+  /** The constant that this text names, whatever its letter case and separators, or null. */
+  public static <E> @Nullable E constant(Class<E> type, String text) {
+    for (E constant : type.getEnumConstants()) {
+      if (Text.key(((Enum<?>) constant).name()).equals(Text.key(text))) {
+        return constant;
+      }
+    }
+    return null;
+  }
+
+  public static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  public static List<String> names(Class<?> type) {
+    return Arrays.stream(type.getEnumConstants())
+        .map(constant -> name((Enum<?>) constant))
+        .toList();
+  }
+
+  private static Class<?> raw(Type type) {
+    return (Class<?>) (type instanceof ParameterizedType generic ? generic.getRawType() : type);
+  }
+
+  private static Type argument(Type type, int index) {
+    return ((ParameterizedType) type).getActualTypeArguments()[index];
+  }
+
+  private static void expect(boolean holds, String name, String what) {
+    if (!holds) {
+      throw new DeputyException(name + " must be " + what);
+    }
+  }
+}

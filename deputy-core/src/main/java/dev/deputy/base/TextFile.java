@@ -1,0 +1,70 @@
+package dev.deputy.base;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/**
+ * A file's text, and how to save it the same way again.
+ *
+ * @param text the content without its byte order mark
+ * @param charset UTF-8, unless a byte order mark says UTF-16
+ * @param marked whether the file began with a byte order mark
+ */
+public record TextFile(String text, Charset charset, boolean marked) {
+  private static final String MARK = "\uFEFF";
+
+  /** The charset that a file starting with these bytes declares. */
+  public static Charset charsetOf(byte[] start) {
+    int mark = start.length < 2 ? 0 : (start[0] & 0xFF) << 8 | (start[1] & 0xFF);
+    return mark == 0xFFFE ? UTF_16LE : mark == 0xFEFF ? UTF_16BE : UTF_8;
+  }
+
+  public static TextFile read(Path file, long maxBytes) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    if (!attributes.isRegularFile()) {
+      throw new IOException(file + " is not a regular file");
+    }
+    if (attributes.size() > maxBytes) {
+      throw new IOException(file + " is over the limit of " + (maxBytes >> 20) + " MB. Split it.");
+    }
+    return decode(Files.readAllBytes(file), file.toString());
+  }
+
+  /** Bytes that are not valid in their encoding throw, naming their origin. */
+  public static TextFile decode(byte[] bytes, String origin) throws IOException {
+    Charset charset = charsetOf(bytes);
+    try {
+      String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return new TextFile(unmarked(text), charset, text.startsWith(MARK));
+    } catch (CharacterCodingException e) {
+      throw new IOException(origin + " is not UTF-8 text. Save it as UTF-8.", e);
+    }
+  }
+
+  public static String unmarked(String text) {
+    return text.startsWith(MARK) ? text.substring(1) : text;
+  }
+
+  /** New content as bytes, in this file's encoding. */
+  public byte[] encode(String content) {
+    return (marked ? MARK + unmarked(content) : content).getBytes(charset);
+  }
+
+  /** The fragment with the line endings that most lines of this file have. */
+  public String withLineEndings(String fragment) {
+    int balance = 0;
+    for (int at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+      balance += at > 0 && text.charAt(at - 1) == '\r' ? 1 : -1;
+    }
+    return balance > 0 ? fragment.replace("\r\n", "\n").replace("\n", "\r\n") : fragment;
+  }
+}

@@ -1,0 +1,12 @@
+package dev.deputy.model;
+
+import dev.deputy.base.Records;
+import tools.jackson.databind.JsonNode;
+
+/** A tool as the model sees it. The schema is JSON Schema. */
+public record ToolSpec(String name, String description, JsonNode schema) {
+  /** A tool whose input is this record. */
+  public static ToolSpec of(String name, String description, Class<? extends Record> input) {
+    return new ToolSpec(name, description, Records.schema(input));
+  }
+}
