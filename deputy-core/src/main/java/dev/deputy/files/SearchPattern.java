@@ -1,0 +1,165 @@
+package dev.deputy.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.deputy.base.DeputyException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntUnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/**
+ * A regular expression in ripgrep's syntax, and the plain text that a line must hold to match it.
+ */
+final class SearchPattern {
+  private static final int SHORTEST_LITERAL = 2;
+
+  private final Pattern regex;
+  private final List<String> literals;
+  private final boolean ignoreCase;
+
+  SearchPattern(String source, boolean ignoreCase, boolean multiline) {
+    this.ignoreCase = ignoreCase;
+    String java = source.replace("(?P<", "(?<").replace("\\<", "\\b").replace("\\>", "\\b");
+    java =
+        Pattern.compile("\\[:([a-z]+):]")
+            .matcher(java)
+            .replaceAll(
+                posix -> posix.group(1).equals("word") ? "\\\\w" : "\\\\p{" + posix.group(1) + "}");
+    try {
+      regex =
+          Pattern.compile(
+              java,
+              Pattern.UNICODE_CHARACTER_CLASS
+                  | (ignoreCase ? Pattern.CASE_INSENSITIVE : 0)
+                  | (multiline ? Pattern.DOTALL | Pattern.MULTILINE : Pattern.UNIX_LINES));
+    } catch (PatternSyntaxException e) {
+      throw new DeputyException(
+          "The pattern is not a valid regular expression: "
+              + e.getDescription()
+              + ". Escape literal ( [ { with a backslash.",
+          e);
+    }
+    literals = multiline ? List.of() : requiredLiterals(java, ignoreCase);
+  }
+
+  /** A matcher that gives up once the test says so, since a pattern can backtrack for ever. */
+  Matcher matcher(String text, BooleanSupplier giveUp) {
+    return regex.matcher(
+        new CharSequence() {
+          private int reads;
+
+          @Override
+          public char charAt(int index) {
+            if ((++reads & 0xFFFFF) == 0 && giveUp.getAsBoolean()) {
+              throw new DeputyException(
+                  "The search took too long. Simplify the pattern or narrow the path.");
+            }
+            return text.charAt(index);
+          }
+
+          @Override
+          public int length() {
+            return text.length();
+          }
+
+          @Override
+          public CharSequence subSequence(int start, int end) {
+            return text.subSequence(start, end);
+          }
+
+          @Override
+          public String toString() {
+            return text;
+          }
+        });
+  }
+
+  /**
+   * Gives, from an offset into these UTF-8 bytes, the next offset worth a look; the length if there
+   * is none.
+   */
+  IntUnaryOperator candidates(byte[] bytes, int length) {
+    if (literals.isEmpty()) {
+      return from -> from;
+    }
+    // Latin-1 maps bytes to characters one to one, which lets the JVM's vectorised search do the
+    // work.
+    String text = new String(ignoreCase ? lowerCased(bytes, length) : bytes, 0, length, ISO_8859_1);
+    int[] next = new int[literals.size()];
+    Arrays.fill(next, -1);
+    return from -> {
+      int nearest = length;
+      for (int i = 0; i < next.length; i++) {
+        if (next[i] < from) {
+          int at = text.indexOf(literals.get(i), from);
+          next[i] = at < 0 ? length : at;
+        }
+        nearest = Math.min(nearest, next[i]);
+      }
+      return nearest;
+    };
+  }
+
+  private static byte[] lowerCased(byte[] bytes, int length) {
+    byte[] lower = new byte[length];
+    for (int i = 0; i < length; i++) {
+      lower[i] = (byte) (bytes[i] | 0x20);
+    }
+    return lower;
+  }
+
+  /**
+   * For each top-level alternative, its longest run of plain characters; nothing if one has none.
+   */
+  private static List<String> requiredLiterals(String regex, boolean ignoreCase) {
+    if (Pattern.compile("\\(\\?[a-zA-Z-]|\\\\[^\\WwWdDsSbB]|\\[\\^?]").matcher(regex).find()) {
+      return List.of();
+    }
+    List<String> literals = new ArrayList<>();
+    var run = new StringBuilder();
+    String longest = "";
+    int groups = 0;
+    int classes = 0;
+    for (int i = 0; i <= regex.length(); i++) {
+      char c = i < regex.length() ? regex.charAt(i) : '|';
+      boolean escaped = c == '\\';
+      c = escaped ? regex.charAt(++i) : c;
+      boolean plain = escaped ? !Character.isLetterOrDigit(c) : "^$.|?*+()[]{}".indexOf(c) < 0;
+      boolean optional = i + 1 < regex.length() && "?*{".indexOf(regex.charAt(i + 1)) >= 0;
+      if (plain
+          && groups == 0
+          && classes == 0
+          && !optional
+          && !Character.isSurrogate(c)
+          && (c < 0x80 || !ignoreCase)) {
+        run.append(c);
+        continue;
+      }
+      longest = run.length() > longest.length() ? run.toString() : longest;
+      run.setLength(0);
+      if (escaped) {
+        continue;
+      }
+      if (c == '[' || (c == ']' && classes > 0)) {
+        classes += c == '[' ? 1 : -1;
+      } else if (classes == 0 && "(){".indexOf(c) >= 0) {
+        groups += c == '(' ? 1 : c == ')' ? -1 : 0;
+        i = c == '{' ? regex.indexOf('}', i) : i;
+      } else if (c == '|' && groups == 0 && classes == 0) {
+        if (longest.length() < SHORTEST_LITERAL) {
+          return List.of();
+        }
+        byte[] bytes = longest.getBytes(UTF_8);
+        literals.add(new String(ignoreCase ? lowerCased(bytes, bytes.length) : bytes, ISO_8859_1));
+        longest = "";
+      }
+    }
+    return literals;
+  }
+}

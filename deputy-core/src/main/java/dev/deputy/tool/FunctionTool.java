@@ -1,0 +1,22 @@
+package dev.deputy.tool;
+
+import dev.deputy.base.Json;
+import dev.deputy.model.ToolSpec;
+import java.util.function.Function;
+
+/** A tool made from a function. A result that is not text goes to the model as JSON. */
+record FunctionTool<I>(ToolSpec spec, Class<I> input, Function<I, Object> body, boolean concurrent)
+    implements Tool<I> {
+  @Override
+  public Effect effect(I value, ToolContext context) {
+    return concurrent ? Effect.NONE : new Effect.External("", false);
+  }
+
+  @Override
+  public ToolResult run(I value, ToolContext context) {
+    Object result = body.apply(value);
+    return result instanceof ToolResult whole
+        ? whole
+        : ToolResult.ok(result instanceof String text ? text : Json.write(result));
+  }
+}
