@@ -1,0 +1,109 @@
+package dev.deputy.permission;
+
+import dev.deputy.shell.Script;
+import dev.deputy.tool.Effect;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A call, broken into what it needs.
+ *
+ * @param script the parse of a shell command, else null
+ * @param trees folders whose whole contents a command may print or move
+ * @param redirected the files that a command's redirections write
+ */
+public record Action(
+    String tool,
+    JsonNode input,
+    Effect effect,
+    List<Need> needs,
+    @Nullable Script script,
+    List<Path> trees,
+    Set<Path> redirected) {
+  public static Action of(String tool, JsonNode input, Effect effect, Place place) {
+    if (effect instanceof Effect.Runs runs) {
+      return new CommandNeeds(place).of(tool, input, runs);
+    }
+    Need need =
+        switch (effect) {
+          case Effect.Reads reads -> place.touch(reads.path(), false);
+          case Effect.Writes writes -> place.touch(writes.path(), true);
+          case Effect.Harmless harmless -> new Need.Use(harmless.subject(), true);
+          case Effect.External external -> new Need.Use(external.subject(), false);
+          case Effect.Asks _, Effect.Runs _ -> new Need.Use("", false);
+        };
+    return new Action(tool, input, effect, List.of(need), null, List.of(), Set.of());
+  }
+
+  /** Whether the call provably changes nothing, so that it is safe to repeat. */
+  public boolean isReadOnly() {
+    return effect instanceof Effect.External external
+        ? external.readOnly()
+        : needs.stream()
+            .allMatch(
+                need ->
+                    switch (need) {
+                      case Need.Use _ -> true;
+                      case Need.Touch touch -> !touch.writes();
+                      case Need.Run run -> run.readOnly() || run.command().hidden();
+                      case Need.Unknown _ -> false;
+                    });
+  }
+
+  /**
+   * Whether one rule matches any part, as a hook's {@code if} asks. What does not parse matches.
+   */
+  public boolean isCaughtBy(Rule rule) {
+    return (rule.names(tool) && isUnparsed())
+        || needs.stream()
+            .anyMatch(
+                need -> (rule.names(tool) || !rule.isBare()) && rule.matches(tool, input, need));
+  }
+
+  boolean isUnparsed() {
+    return script != null && script.clarity() == Script.Clarity.UNPARSED;
+  }
+
+  /**
+   * Rules that would allow calls like this one, for "always". None if no rule can say it narrowly.
+   */
+  public List<String> suggestedRules() {
+    Set<String> rules = new LinkedHashSet<>();
+    for (Need need : needs) {
+      if (need instanceof Need.Unknown || effect instanceof Effect.Asks) {
+        return List.of();
+      }
+      if (need instanceof Need.Run run && !run.readOnly() && !run.command().hidden()) {
+        List<Script.Word> words = run.command().words();
+        boolean subcommand =
+            words.size() > 1
+                && run.command()
+                    .program()
+                    .matches("git|npm|pnpm|yarn|cargo|go|mvn|gradle|make|docker|gh")
+                && words.get(1).source().matches("[a-z][a-z-]*");
+        if (run.command().altered() || (!subcommand && run.command().source().contains("*"))) {
+          return List.of();
+        }
+        rules.add(
+            "Bash("
+                + (subcommand
+                    ? words.get(0).source() + " " + words.get(1).source() + " *"
+                    : run.command().source())
+                + ")");
+      } else if (need instanceof Need.Touch touch
+          && (script == null || redirected.contains(touch.real()))) {
+        rules.add(
+            (touch.writes() ? "Edit(/" : "Read(/")
+                + touch.real().toString().replaceAll("[*?\\[{\\\\]", "\\\\$0")
+                + ")");
+      } else if (need instanceof Need.Use use && !use.harmless()) {
+        rules.add(use.subject().isEmpty() ? tool : tool + "(" + use.subject() + ")");
+      }
+    }
+    return List.copyOf(rules);
+  }
+}

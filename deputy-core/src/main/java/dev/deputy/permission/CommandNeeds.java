@@ -1,0 +1,238 @@
+package dev.deputy.permission;
+
+import dev.deputy.base.Disk;
+import dev.deputy.shell.ReadOnly;
+import dev.deputy.shell.Script;
+import dev.deputy.shell.Script.Command;
+import dev.deputy.shell.Script.Word;
+import dev.deputy.tool.Effect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Works out what one command line needs: each command in it, and each file that those name. */
+final class CommandNeeds {
+  private static final Set<String> FILE_COMMANDS =
+      Set.of("mkdir", "touch", "rm", "rmdir", "mv", "cp", "tee", "sed");
+  private static final int MAX_MATCHES = 10_000;
+  private static final int MAX_FOLDERS = 32;
+
+  private final Place place;
+  private final List<Need> needs = new ArrayList<>(List.of(new Need.Use("", true)));
+  private final List<Path> trees = new ArrayList<>();
+
+  /** Every folder that the shell might be in: a cd may have failed, or been in a subshell. */
+  private final Set<Path> folders = new LinkedHashSet<>();
+
+  CommandNeeds(Place place) {
+    this.place = place;
+    folders.add(place.cwd());
+  }
+
+  Action of(String tool, JsonNode input, Effect.Runs runs) {
+    Script script = Script.parse(runs.command());
+    if (script.clarity() != Script.Clarity.PLAIN) {
+      needs.add(new Need.Unknown());
+    }
+    script.commands().forEach(this::add);
+    Set<Path> redirected = new HashSet<>();
+    for (Script.Redirect redirect : script.redirects()) {
+      if (redirect.target().value() == null || redirect.target().glob()) {
+        needs.add(new Need.Unknown());
+      }
+      for (Path path : paths(redirect.target())) {
+        needs.add(place.touch(path, redirect.writes()));
+        if (redirect.writes()) {
+          redirected.add(Disk.real(path));
+        }
+      }
+    }
+    return new Action(tool, input, runs, needs, script, trees, redirected);
+  }
+
+  private void add(Command command) {
+    // Git obeys the configuration of whatever repository it finds itself in.
+    boolean readOnly =
+        ReadOnly.is(command)
+            && !(command.program().equals("git")
+                && folders.stream().anyMatch(folder -> !Disk.real(folder).equals(place.cwd())));
+    boolean edits = !readOnly && FILE_COMMANDS.contains(command.program());
+    needs.add(new Need.Run(command, readOnly, edits && isPlainEdit(command)));
+    if (edits) {
+      addEdited(command);
+    } else if (ReadOnly.takesFiles(command)) {
+      addRead(command, readOnly);
+    }
+    if (command.program().matches("cd|pushd|popd")) {
+      changeFolder(command);
+    }
+  }
+
+  /** Whether the operands are all that a file command touches. */
+  private static boolean isPlainEdit(Command command) {
+    List<String> arguments = command.arguments().stream().map(Word::text).toList();
+    if (command.altered() || command.words().stream().anyMatch(word -> word.value() == null)) {
+      return false;
+    }
+    if (command.program().equals("sed")) {
+      return arguments.size() > 2
+          && arguments.get(0).equals("-i")
+          && arguments.get(1).matches("s/[^/\\\\\\[\n]*/[^/\\\\\n]*/[gI]*")
+          && arguments.stream().skip(2).noneMatch(each -> each.startsWith("-"));
+    }
+    return arguments.stream()
+        .noneMatch(each -> each.startsWith("-") && !each.matches("-[rRfpavn]+|--"));
+  }
+
+  private void addEdited(Command command) {
+    List<Word> operands =
+        command.arguments().stream()
+            .filter(word -> !word.text().startsWith("-") || word.text().contains("/"))
+            .skip(command.program().equals("sed") ? 1 : 0)
+            .toList();
+    boolean inPlace =
+        !command.program().equals("sed")
+            || command.arguments().stream()
+                .anyMatch(word -> word.text().matches("-[a-zA-Z]*i.*|--in-place.*"));
+    boolean transfers = command.program().matches("cp|mv");
+    for (int i = 0; i < operands.size(); i++) {
+      boolean source = transfers && i < operands.size() - 1;
+      for (Path path : paths(operands.get(i))) {
+        needs.add(place.touch(path, inPlace && !(source && command.program().equals("cp"))));
+        if (Files.isDirectory(path) && (source || command.program().equals("rm"))) {
+          trees.add(Disk.real(path));
+        }
+        for (Path target : source ? paths(operands.getLast()) : List.<Path>of()) {
+          if (Files.isDirectory(target)) {
+            needs.add(place.touch(target.resolve(Disk.name(path)), true));
+          }
+        }
+      }
+    }
+  }
+
+  /**
+   * Any argument that names an existing file counts as read, which spares knowing each program's
+   * options.
+   */
+  private void addRead(Command command, boolean readOnly) {
+    boolean namesFolder = false;
+    for (Word word : command.arguments()) {
+      for (Word candidate : readOnly ? embedded(word) : List.of(word)) {
+        for (Path path : paths(candidate)) {
+          if (!Files.exists(path) || path.toString().equals("/dev/null")) {
+            continue;
+          }
+          if (readOnly && word.glob() && Disk.name(path).startsWith("-")) {
+            needs.add(new Need.Unknown());
+          }
+          needs.add(place.touch(path, false));
+          if (ReadOnly.readsTrees(command) && Files.isDirectory(path)) {
+            trees.add(Disk.real(path));
+            namesFolder |=
+                word.equals(command.arguments().getLast())
+                    && command.arguments().stream()
+                            .filter(each -> !each.text().startsWith("-"))
+                            .count()
+                        > 1;
+          }
+        }
+      }
+    }
+    if (ReadOnly.readsTrees(command) && !namesFolder && !command.program().equals("diff")) {
+      folders.forEach(folder -> trees.add(Disk.real(folder)));
+    }
+  }
+
+  /** A path can also sit in {@code --file=PATH}, {@code -fPATH} or git's {@code HEAD:PATH}. */
+  private static List<Word> embedded(Word word) {
+    String text = word.text();
+    List<Word> candidates = new ArrayList<>(List.of(word));
+    for (int i = 1; i < Math.min(text.length(), 64); i++) {
+      boolean afterShortOptions = i > 1 && text.substring(0, i).matches("-[a-zA-Z]+");
+      if ((afterShortOptions || "=:".indexOf(text.charAt(i - 1)) >= 0)
+          && !text.startsWith("//", i)) {
+        candidates.add(new Word(text.substring(i), text.substring(i), false));
+      }
+    }
+    return candidates;
+  }
+
+  private void changeFolder(Command command) {
+    boolean known =
+        command.arguments().size() == 1
+            && command.arguments().getFirst().value() != null
+            && !command.arguments().getFirst().text().startsWith("-");
+    for (Path path : known ? paths(command.arguments().getFirst()) : List.<Path>of()) {
+      // bash takes ".." in a cd by the letter, not through links.
+      for (Path folder : new LinkedHashSet<>(List.of(path.normalize(), Disk.real(path)))) {
+        if (folders.size() < MAX_FOLDERS) {
+          folders.add(folder);
+        } else {
+          known = false;
+        }
+        if (Files.exists(folder)) {
+          needs.add(place.touch(folder, false));
+        }
+      }
+    }
+    if (!known) {
+      needs.add(new Need.Unknown());
+    }
+  }
+
+  /** The paths that a word may mean, with globs expanded. */
+  private List<Path> paths(Word word) {
+    List<Path> paths = new ArrayList<>();
+    String value = word.value();
+    if (value == null || value.isEmpty() || value.length() > 1024 || value.indexOf(0) >= 0) {
+      return paths;
+    }
+    for (Path folder : folders) {
+      Path path =
+          word.source().startsWith("~")
+              ? place.host().resolve(folder, value)
+              : folder.resolve(value);
+      paths.addAll(word.glob() ? expand(path) : List.of(path));
+    }
+    return paths;
+  }
+
+  /** A superset of bash's expansion: a bracket or brace matches anything. */
+  private List<Path> expand(Path pattern) {
+    Path start = pattern.startsWith(place.cwd()) ? place.cwd() : Path.of("/");
+    List<Path> matches = List.of(start);
+    for (int i = start.getNameCount(); i < pattern.getNameCount(); i++) {
+      String name = pattern.getName(i).toString();
+      String wide = name.replaceAll("(?s)\\[.*]|\\?", "*");
+      matches =
+          matches.stream()
+              .flatMap(
+                  folder ->
+                      !wide.contains("*")
+                          ? Stream.of(folder.resolve(name))
+                          : Stream.concat(
+                                  Files.isReadable(folder)
+                                      ? Disk.list(folder).stream()
+                                      : Stream.empty(),
+                                  Stream.of(folder.resolve("..")))
+                              .filter(
+                                  entry ->
+                                      Wildcard.matches(wide, Disk.name(entry))
+                                          && (name.startsWith(".")
+                                              || !Disk.name(entry).startsWith("."))))
+              .limit(MAX_MATCHES)
+              .toList();
+    }
+    if (matches.size() == MAX_MATCHES) {
+      needs.add(new Need.Unknown());
+    }
+    return matches.isEmpty() ? List.of(pattern) : matches;
+  }
+}

@@ -1,0 +1,202 @@
+package dev.deputy.permission;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.files.Walk;
+import dev.deputy.shell.ReadOnly;
+import dev.deputy.shell.Sandbox;
+import dev.deputy.shell.Script;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one agent can never do, whatever its mode and whoever approves.
+ *
+ * @param scopes its own write scope and those of its ancestors
+ * @param memory its memory folder, which it may always use
+ * @param memoryOnly the tools that it has only for its memory
+ */
+public record Limits(
+    Rules rules,
+    Place place,
+    ToolList tools,
+    List<WriteScope> scopes,
+    @Nullable Path memory,
+    Set<String> memoryOnly) {
+  /**
+   * Why the call may not run, or null.
+   *
+   * @param sandboxed is asked only if it matters whether a sandbox will confine the command
+   */
+  public @Nullable String refusal(Action action, BooleanSupplier sandboxed) {
+    String denial = denial(action);
+    if (denial != null) {
+      return denial;
+    }
+    if (isMemory(action)) {
+      return null;
+    }
+    if (memoryOnly.contains(action.tool())) {
+      return "You have " + action.tool() + " only for your memory folder, " + memory + ".";
+    }
+    if (!tools.covers(action)) {
+      return "You have "
+          + action.tool()
+          + " only for: "
+          + tools.scopes(action.tool()).stream().map(Rule::text).collect(joining(", "))
+          + ".";
+    }
+    if (action.script() != null) {
+      return commandRefusal(action, action.script(), sandboxed);
+    }
+    return action.needs().getFirst() instanceof Need.Touch touch && touch.writes()
+        ? writeRefusal(touch.real())
+        : null;
+  }
+
+  /** Which deny rule forbids the call, in words, or null. */
+  public @Nullable String denial(Action action) {
+    Rule denied = Rules.catching(rules.deny(), action);
+    return denied == null ? null : "The rule " + denied + " denies this.";
+  }
+
+  private @Nullable String commandRefusal(Action action, Script script, BooleanSupplier sandboxed) {
+    boolean obscure =
+        action.isUnparsed()
+            || script.commands().stream()
+                .anyMatch(
+                    command ->
+                        !command.hidden()
+                            && (command.words().getFirst().value() == null
+                                || (command.words().getFirst().glob()
+                                    && !command.program().equals("["))));
+    if (obscure && rules.deny().stream().anyMatch(rule -> rule.names(action.tool()))) {
+      return "This command cannot be checked against the deny rules. Write it more plainly.";
+    }
+    for (Need need : action.needs()) {
+      if (need instanceof Need.Touch touch
+          && touch.writes()
+          && !(touch.real().startsWith("/tmp")
+              && !touch.real().startsWith(place.inCheckout(place.cwd()))
+              && sandboxed.getAsBoolean())) {
+        String refusal = writeRefusal(touch.real());
+        if (refusal != null && action.redirected().contains(touch.real())) {
+          return refusal;
+        }
+      }
+    }
+    if (!action.isReadOnly() && !scopes.isEmpty() && !sandboxed.getAsBoolean()) {
+      return scopes.getLast().describe()
+          + ", and with no sandbox only provably read-only commands can run. "
+          + Sandbox.HOW_TO_GET
+          + ".";
+    }
+    if (!action.isReadOnly() && namesCheckout(action) && !sandboxed.getAsBoolean()) {
+      return "This command names the main checkout. Work only in " + place.cwd() + ".";
+    }
+    boolean git =
+        script.commands().stream()
+            .anyMatch(command -> command.program().equals("git") && ReadOnly.readsTrees(command));
+    // A sandbox hides files, but not what git has stored of them.
+    Path exposed =
+        action.trees().isEmpty() || (!git && isConfined() && sandboxed.getAsBoolean())
+            ? null
+            : firstDenied(action, git);
+    return exposed == null
+        ? null
+        : "This command would reach "
+            + Disk.shown(place.cwd(), exposed)
+            + ", which a rule denies. Name narrower paths"
+            + (git ? " after --" : ", or use Grep")
+            + ".";
+  }
+
+  private @Nullable Path firstDenied(Action action, boolean tracked) {
+    boolean writes =
+        !tracked
+            && !action.isReadOnly()
+            && action.needs().stream()
+                .anyMatch(
+                    need ->
+                        need instanceof Need.Run run && run.command().program().matches("rm|mv"));
+    if (rules.deny().stream().noneMatch(rule -> !rule.isBare() && rule.speaksFor(writes))) {
+      return null;
+    }
+    try {
+      for (Path tree : action.trees()) {
+        List<Walk.Found> denied =
+            Walk.files(tree, Integer.MAX_VALUE, tracked, file -> isDenied(file, writes));
+        if (!denied.isEmpty()) {
+          return denied.getFirst().path();
+        }
+      }
+      return null;
+    } catch (InterruptedIOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private boolean namesCheckout(Action action) {
+    Place.Isolation worktree = place.worktree();
+    if (worktree == null) {
+      return false;
+    }
+    String command = Json.text(action.input(), "command").replace(worktree.root().toString(), "");
+    return command.contains(worktree.checkout().toString())
+        || command.matches(
+            "(?s).*(GIT_DIR|GIT_WORK_TREE|--git-dir|--work-tree|--git-common-dir|\\.\\./\\.\\./).*")
+        || action.needs().stream()
+            .anyMatch(need -> need instanceof Need.Touch touch && worktree.forbids(touch.real()));
+  }
+
+  private @Nullable String writeRefusal(Path real) {
+    if (place.worktree() != null
+        && (place.worktree().forbids(real)
+            || real.equals(place.worktree().root().resolve(".git")))) {
+      return real
+          + " belongs to the main checkout. Change only your own copy, in "
+          + place.cwd()
+          + ".";
+    }
+    return scopes.stream()
+        .filter(scope -> !scope.allows(place.inCheckout(real)))
+        .findFirst()
+        .map(scope -> "You may not change " + real + ": " + scope.describe() + ".")
+        .orElse(null);
+  }
+
+  boolean isMemory(Action action) {
+    return action.script() == null
+        && action.needs().getFirst() instanceof Need.Touch touch
+        && isMemory(touch.real());
+  }
+
+  private boolean isMemory(Path real) {
+    return memory != null && real.startsWith(memory);
+  }
+
+  /** Whether this agent's commands must run in a sandbox, where there is one. */
+  public boolean isConfined() {
+    return !scopes.isEmpty() || place.worktree() != null;
+  }
+
+  boolean isDenied(Path real, boolean writes) {
+    return Rules.blocking(rules.deny(), List.of(real, place.inCheckout(real)), writes) != null;
+  }
+
+  public boolean mayRead(Path real) {
+    return !isDenied(real, false)
+        && Rules.blocking(rules.ask(), List.of(real, place.inCheckout(real)), false) == null;
+  }
+
+  public boolean mayWrite(Path real) {
+    return !isDenied(real, true) && (isMemory(real) || writeRefusal(real) == null);
+  }
+}

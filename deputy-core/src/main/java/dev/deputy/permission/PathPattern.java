@@ -1,0 +1,80 @@
+package dev.deputy.permission;
+
+import dev.deputy.base.Disk;
+import dev.deputy.base.Glob;
+import dev.deputy.base.Host;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/** The path in a rule such as {@code Read(./private/**)}: gitignore style, with four anchors. */
+final class PathPattern {
+  /** The part with wildcards, and the folder that it starts from. */
+  private record Anchored(Path folder, Glob rest, boolean anywhere) {}
+
+  private final List<Anchored> forms = new ArrayList<>();
+  private final List<Path> fixed = new ArrayList<>();
+
+  /** A pattern that restricts is read as widely as it could be meant. */
+  PathPattern(String written, Rule.Anchors anchors, boolean restricts) {
+    String pattern =
+        written.length() > 1 && written.endsWith("/")
+            ? written.substring(0, written.length() - 1)
+            : written;
+    if (pattern.startsWith("//")) {
+      add(Path.of("/"), pattern.substring(2), restricts);
+    } else if (pattern.startsWith("~/") || pattern.equals("~")) {
+      if (anchors.home() != null) {
+        add(anchors.home(), pattern.substring(Math.min(2, pattern.length())), restricts);
+      }
+    } else if (pattern.startsWith("/")) {
+      add(anchors.base(), pattern.substring(1), restricts);
+      if (restricts) {
+        add(Path.of("/"), pattern.substring(1), true);
+      }
+    } else {
+      add(anchors.cwd(), pattern, restricts);
+      if (!pattern.matches("\\.\\.?(/.*)?") && (restricts || !pattern.contains("/"))) {
+        forms.add(
+            new Anchored(
+                anchors.cwd(), Glob.of("**/" + pattern, restricts && Host.MAC), restricts));
+      }
+    }
+  }
+
+  private void add(Path anchor, String pattern, boolean restricts) {
+    boolean literal = Glob.isLiteral(pattern);
+    String folders = literal ? pattern : Glob.fixedFolders(pattern);
+    Glob rest = Glob.of(pattern.substring(folders.length()), restricts && Host.MAC);
+    // A link inside the pattern widens a restriction, but must not widen a grant.
+    for (Path start :
+        new LinkedHashSet<>(
+            List.of(
+                anchor.resolve(folders).normalize(),
+                restricts
+                    ? Disk.real(anchor.resolve(folders))
+                    : Disk.real(anchor).resolve(folders).normalize()))) {
+      forms.add(new Anchored(start, rest, false));
+      fixed.add(start);
+    }
+  }
+
+  /** Whether the pattern names this very path. The caller also tries the folders above it. */
+  boolean names(Path path) {
+    for (Anchored form : forms) {
+      if (path.startsWith(form.folder)
+          ? form.rest.matches(form.folder.relativize(path).toString())
+              && (!path.equals(form.folder) || !form.rest.matches("x"))
+          : form.anywhere && !form.folder.startsWith(path) && form.rest.matches(path.toString())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Where matches can lie, apart from the working folders. */
+  List<Path> starts() {
+    return fixed;
+  }
+}

@@ -1,0 +1,114 @@
+package dev.deputy.permission;
+
+import dev.deputy.base.Disk;
+import dev.deputy.base.Text;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.PermissionMode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Decides whether a call runs unasked.
+ *
+ * @param folders the working folders
+ * @param readable further folders that may be read: saved output, skills
+ * @param grants allow rules of this agent alone
+ */
+public record Permission(
+    Limits limits,
+    PermissionMode mode,
+    List<Path> folders,
+    List<Path> readable,
+    List<Rule> grants) {
+  /** Allow rules so wide that they would leave auto mode's judge nothing to see. */
+  private static final String BROAD =
+      "Bash(\\((\\*|(python3?|node|ruby|perl|sh|bash|zsh|npx|npm run|env|sudo|eval|xargs)[ :]?\\*)\\))?";
+
+  /** With {@code vouchedFor}, a hook or the sandbox stands in for an allow rule. */
+  public Verdict judge(Action action, boolean vouchedFor) {
+    Rule asks = Rules.catching(limits.rules().ask(), action);
+    if (asks != null) {
+      return new Verdict.Ask("the rule " + asks + " asks first", true);
+    }
+    if (action.effect() instanceof Effect.Asks) {
+      return new Verdict.Ask("it is a question for the user", true);
+    }
+    if (action.script() != null && Protected.removesCritical(action, limits.place())) {
+      return new Verdict.Ask("it removes a critical folder", false);
+    }
+    if (action.isUnparsed()
+        && limits.rules().ask().stream().anyMatch(rule -> rule.names(action.tool()))) {
+      return new Verdict.Ask("it cannot be checked against the ask rules", true);
+    }
+    if (mode == PermissionMode.BYPASS_PERMISSIONS || limits.isMemory(action)) {
+      return new Verdict.Allow();
+    }
+    for (Need need : action.needs()) {
+      if (need instanceof Need.Touch touch
+          && touch.writes()
+          && touch.spellings().stream().anyMatch(path -> Protected.is(path, limits.place()))) {
+        return new Verdict.Ask(touch.real() + " is a protected path", false);
+      }
+    }
+    if (vouchedFor) {
+      return new Verdict.Allow();
+    }
+    if (action.isUnparsed()) {
+      return new Verdict.Ask("the command cannot be parsed; write it more plainly", false);
+    }
+    List<Rule> allow =
+        Stream.concat(limits.rules().allow().stream(), grants.stream())
+            .filter(rule -> mode != PermissionMode.AUTO || !rule.text().matches(BROAD))
+            .toList();
+    // The files that a command names are its own affair once a rule allows that command.
+    boolean commandAllowed = false;
+    for (Need need : action.needs()) {
+      boolean byRule =
+          allow.stream().anyMatch(rule -> rule.matches(action.tool(), action.input(), need));
+      if (need instanceof Need.Run run) {
+        commandAllowed = byRule || run.command().hidden();
+      }
+      boolean operand =
+          commandAllowed
+              && need instanceof Need.Touch touch
+              && !action.redirected().contains(touch.real());
+      if (!byRule && !operand && !isUnasked(need)) {
+        return new Verdict.Ask(describe(need), false);
+      }
+    }
+    return new Verdict.Allow();
+  }
+
+  private boolean isUnasked(Need need) {
+    boolean acceptsEdits = mode == PermissionMode.ACCEPT_EDITS || mode == PermissionMode.AUTO;
+    return switch (need) {
+      case Need.Use use -> use.harmless();
+      case Need.Touch touch ->
+          touch.writes()
+              ? acceptsEdits && isInside(touch, folders)
+              : isInside(touch, folders) || isInside(touch, readable);
+      case Need.Run run ->
+          run.readOnly()
+              || run.command().hidden()
+              || (run.editsFiles() && mode == PermissionMode.ACCEPT_EDITS);
+      case Need.Unknown _ -> false;
+    };
+  }
+
+  private static boolean isInside(Need.Touch touch, List<Path> roots) {
+    return roots.stream().anyMatch(touch.real()::startsWith);
+  }
+
+  private String describe(Need need) {
+    return switch (need) {
+      case Need.Use _ -> "no rule allows it";
+      case Need.Touch touch ->
+          isInside(touch, folders)
+              ? "it changes " + Disk.shown(limits.place().cwd(), touch.real())
+              : touch.real() + " is outside the working folders";
+      case Need.Run run -> "no rule allows `" + Text.line(run.command().source(), 80) + "`";
+      case Need.Unknown _ -> "no rule can vouch for the shell features that it uses";
+    };
+  }
+}

@@ -1,0 +1,122 @@
+package dev.deputy.permission;
+
+import dev.deputy.base.Json;
+import dev.deputy.settings.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** A session's allow, ask and deny rules. Approvals add to the allow rules while it runs. */
+public final class Rules {
+  private final List<Rule> allow = new CopyOnWriteArrayList<>();
+  private final List<Rule> ask = new ArrayList<>();
+  private final List<Rule> deny = new ArrayList<>();
+  private final Rule.Anchors anchors;
+  private final boolean managedOnly;
+
+  public Rules(Settings settings, Path cwd, @Nullable Path home) {
+    anchors = new Rule.Anchors(cwd, cwd, home);
+    managedOnly = settings.isPolicy("/allowManagedPermissionRulesOnly");
+    for (Settings.Layer layer : settings.layers()) {
+      if (managedOnly && layer.source() != Settings.Source.MANAGED) {
+        continue;
+      }
+      Map.of("allow", allow, "ask", ask, "deny", deny)
+          .forEach(
+              (kind, rules) -> {
+                for (String text : Json.texts(layer.values().path("permissions").path(kind))) {
+                  rules.add(
+                      new Rule(
+                          text,
+                          layer.origin(),
+                          new Rule.Anchors(cwd, layer.base(), home),
+                          !kind.equals("allow")));
+                }
+              });
+    }
+  }
+
+  /** Allow rules from text; none if policy allows only its own. */
+  public List<Rule> grants(List<String> texts, String origin) {
+    return managedOnly
+        ? List.of()
+        : texts.stream().map(text -> new Rule(text, origin, anchors, false)).toList();
+  }
+
+  /** Allows these for the rest of the session. */
+  public void grant(List<String> texts) {
+    allow.addAll(grants(texts, "approved in this session"));
+  }
+
+  public Rule.Anchors anchors() {
+    return anchors;
+  }
+
+  public List<Rule> allow() {
+    return allow;
+  }
+
+  public List<Rule> ask() {
+    return ask;
+  }
+
+  public List<Rule> deny() {
+    return deny;
+  }
+
+  /** Whether every use of the tool is denied, so that it is not offered. */
+  public boolean hides(String tool) {
+    return deny.stream().anyMatch(rule -> rule.isBare() && rule.names(tool));
+  }
+
+  /** The first of these deny or ask rules that catches any part of the call. */
+  static @Nullable Rule catching(List<Rule> rules, Action action) {
+    for (Need need : action.needs()) {
+      Rule rule =
+          need instanceof Need.Touch touch
+              ? blocking(rules, touch.spellings(), touch.writes())
+              : null;
+      if (rule != null) {
+        return rule;
+      }
+      for (Rule candidate : rules) {
+        if ((candidate.isBare() || !(need instanceof Need.Touch))
+            && (!candidate.isBare() || candidate.names(action.tool()))
+            && candidate.matches(action.tool(), action.input(), need)) {
+          return candidate;
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * As in gitignore: within one source the last match wins, and nothing reopens a blocked folder.
+   */
+  static @Nullable Rule blocking(List<Rule> rules, Collection<Path> spellings, boolean writes) {
+    for (Path spelling : rules.isEmpty() ? List.<Path>of() : spellings) {
+      for (Path path = spelling; path != null; path = path.getParent()) {
+        Rule blocker = null;
+        for (Rule rule : rules) {
+          // A bare rule takes its own tool away; it does not forbid every path to all others.
+          if (rule.isBare() || !rule.speaksFor(writes) || !rule.namesPath(path)) {
+            continue;
+          }
+          if (blocker == null && !rule.isHole()) {
+            blocker = rule;
+          } else if (blocker != null && rule.isHole() && rule.origin().equals(blocker.origin())) {
+            blocker = null;
+          }
+        }
+        if (blocker != null) {
+          return blocker;
+        }
+      }
+    }
+    return null;
+  }
+}

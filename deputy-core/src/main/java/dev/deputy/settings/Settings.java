@@ -1,0 +1,266 @@
+package dev.deputy.settings;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Settings from every source. The first source with a value wins; lists and maps add up. */
+public final class Settings {
+  /** Where settings come from, strongest first. */
+  public enum Source {
+    MANAGED,
+    FLAG,
+    LOCAL,
+    PROJECT,
+    USER
+  }
+
+  /**
+   * One file's settings.
+   *
+   * @param origin its name in messages
+   * @param base the folder that its {@code /path} rules start from
+   * @param trusted false if only its harmless part is here
+   */
+  public record Layer(
+      Source source, String origin, Path base, ObjectNode values, boolean trusted) {}
+
+  /** A setting of an untrusted folder that is not applied. */
+  public record Withheld(String origin, String key, JsonNode value) {}
+
+  /** What an untrusted folder may set: it runs nothing and grants nothing. */
+  private static final Set<String> HARMLESS =
+      Set.of(
+          "$schema",
+          "model",
+          "effortLevel",
+          "agent",
+          "disabledMcpjsonServers",
+          "deniedMcpServers",
+          "disableSkillShellExecution",
+          "permissions.deny",
+          "permissions.ask",
+          "permissions.disableBypassPermissionsMode",
+          "permissions.disableAutoMode");
+
+  /** These could send keys elsewhere or delete the user's sessions, so no project sets them. */
+  private static final Set<String> PERSONAL =
+      Set.of("providers", "modelAliases", "cleanupPeriodDays");
+
+  private static final Set<String> OTHER_KNOWN =
+      Set.of(
+          "env",
+          "hooks",
+          "disableAllHooks",
+          "allowManagedHooksOnly",
+          "allowManagedPermissionRulesOnly",
+          "allowedHttpHookUrls",
+          "permissions.allow",
+          "permissions.defaultMode",
+          "permissions.additionalDirectories",
+          "sandbox.enabled",
+          "sandbox.failIfUnavailable",
+          "sandbox.autoAllowBashIfSandboxed",
+          "sandbox.filesystem",
+          "sandbox.network",
+          "claudeMdExcludes",
+          "maxAgentsPerPrompt",
+          "statusLine",
+          "enabledPlugins",
+          "enableAllProjectMcpServers",
+          "enabledMcpjsonServers",
+          "allowedMcpServers",
+          "searxngUrl");
+
+  private static final Set<String> GROUPS = Set.of("permissions", "sandbox");
+
+  private final List<Layer> layers = new ArrayList<>();
+  private final List<Withheld> withheld = new ArrayList<>();
+  private final List<String> notices = new ArrayList<>();
+
+  private Settings() {}
+
+  /**
+   * Reads the files. One that cannot be read stops the run, since it may hold deny rules.
+   *
+   * @param flags layers from the command line, strongest first
+   * @param trusted is asked only if the project has settings
+   */
+  public static Settings load(
+      Host host, Path cwd, List<Layer> flags, Set<Source> sources, BooleanSupplier trusted) {
+    var settings = new Settings();
+    if (host.managed() != null) {
+      for (Path file : Disk.list(host.managed().resolve("managed-settings.d")).reversed()) {
+        if (Disk.name(file).endsWith(".json")) {
+          settings.read(Source.MANAGED, file, cwd, () -> true);
+        }
+      }
+      settings.read(
+          Source.MANAGED, host.managed().resolve("managed-settings.json"), cwd, () -> true);
+    }
+    flags.forEach(settings::add);
+    Path user = host.claudeFolder();
+    for (Path folder : new LinkedHashSet<>(List.of(cwd, Disk.projectRoot(cwd)))) {
+      if (sources.contains(Source.LOCAL)) {
+        settings.read(Source.LOCAL, folder.resolve(".claude/settings.local.json"), folder, trusted);
+      }
+    }
+    // The root's file counts in a subfolder too, as its agents do: they must not run without its
+    // deny rules.
+    for (Path folder :
+        new LinkedHashSet<>(List.of(cwd, requireNonNullElse(Disk.repositoryRoot(cwd), cwd)))) {
+      if (sources.contains(Source.PROJECT)
+          && (user == null || !Disk.real(user).equals(folder.resolve(".claude")))) {
+        settings.read(Source.PROJECT, folder.resolve(".claude/settings.json"), folder, trusted);
+      }
+    }
+    for (Path folder : Arrays.asList(host.stateFolder(), user)) {
+      if (folder != null && sources.contains(Source.USER)) {
+        settings.read(Source.USER, folder.resolve("settings.json"), folder, () -> true);
+      }
+    }
+    return settings;
+  }
+
+  private void read(Source source, Path file, Path base, BooleanSupplier trusted) {
+    ObjectNode values = Json.readConfig(file);
+    if (!values.isEmpty()) {
+      add(new Layer(source, file.toString(), base, values, trusted.getAsBoolean()));
+    }
+  }
+
+  private void add(Layer layer) {
+    ObjectNode kept = Json.object();
+    List<String> unsupported = new ArrayList<>();
+    for (var member : layer.values.properties()) {
+      String key = spelling(member.getKey());
+      if (!GROUPS.contains(key)) {
+        admit(layer, key, member.getValue(), kept, unsupported);
+      } else if (member.getValue().isObject()) {
+        member
+            .getValue()
+            .properties()
+            .forEach(
+                inner ->
+                    admit(
+                        layer,
+                        spelling(key + "." + inner.getKey()),
+                        inner.getValue(),
+                        kept.withObject(key),
+                        unsupported));
+      } else {
+        throw new DeputyException(layer.origin + ": " + key + " must be an object in { }.");
+      }
+    }
+    if (!unsupported.isEmpty()) {
+      notices.add(
+          layer.origin + ": not supported here, so ignored: " + String.join(", ", unsupported));
+    }
+    layers.add(new Layer(layer.source, layer.origin, layer.base, kept, layer.trusted));
+  }
+
+  /**
+   * A key in another letter case still counts, so that a restriction is never lost to its spelling.
+   */
+  private static String spelling(String key) {
+    return Stream.of(GROUPS, HARMLESS, PERSONAL, OTHER_KNOWN)
+        .flatMap(Set::stream)
+        .filter(known -> known.equalsIgnoreCase(key))
+        .findFirst()
+        .orElse(key);
+  }
+
+  private void admit(
+      Layer layer, String key, JsonNode value, ObjectNode into, List<String> unsupported) {
+    boolean project = layer.source == Source.PROJECT || layer.source == Source.LOCAL;
+    if (key.matches("permissions\\.(allow|ask|deny)")
+        && !value.isString()
+        && !(value.isArray() && Json.texts(value).size() == value.size())) {
+      throw new DeputyException(
+          layer.origin + ": " + key + " must be a list of rules, such as [\"Bash(rm *)\"].");
+    }
+    if (PERSONAL.contains(key) ? project : !HARMLESS.contains(key) && !OTHER_KNOWN.contains(key)) {
+      unsupported.add(key);
+    } else if (layer.trusted || HARMLESS.contains(key) || restricts(key, value)) {
+      into.set(key.substring(key.indexOf('.') + 1), value);
+    } else {
+      withheld.add(new Withheld(layer.origin, key, value));
+    }
+  }
+
+  private static boolean restricts(String key, JsonNode value) {
+    String text = Json.text(value);
+    return (key.equals("permissions.defaultMode") && "plan".equals(text))
+        || (key.equals("sandbox.enabled") && "true".equals(text));
+  }
+
+  public List<Layer> layers() {
+    return layers;
+  }
+
+  public List<Withheld> withheld() {
+    return withheld;
+  }
+
+  public List<String> notices() {
+    return notices;
+  }
+
+  /** The strongest value at a JSON pointer such as {@code /sandbox/enabled}, or a missing node. */
+  public JsonNode get(String pointer) {
+    return get(pointer, _ -> true);
+  }
+
+  public JsonNode get(String pointer, Predicate<Layer> among) {
+    return layers.stream()
+        .filter(among)
+        .map(layer -> layer.values.at(pointer))
+        .filter(value -> !value.isMissingNode() && !value.isNull())
+        .findFirst()
+        .orElse(MissingNode.getInstance());
+  }
+
+  public @Nullable String text(String pointer) {
+    return Json.text(get(pointer));
+  }
+
+  public boolean isOn(String pointer) {
+    return get(pointer).asBoolean(false);
+  }
+
+  /** Whether the organisation's policy turns this on. */
+  public boolean isPolicy(String pointer) {
+    return get(pointer, layer -> layer.source == Source.MANAGED).asBoolean(false);
+  }
+
+  public List<String> list(String pointer) {
+    return layers.stream().flatMap(layer -> Json.texts(layer.values.at(pointer)).stream()).toList();
+  }
+
+  /** The members of this object from every source; the strongest wins each name. */
+  public ObjectNode members(String pointer) {
+    ObjectNode merged = Json.object();
+    for (Layer layer : layers.reversed()) {
+      if (layer.values.at(pointer) instanceof ObjectNode members) {
+        merged.setAll(members);
+      }
+    }
+    return merged;
+  }
+}
