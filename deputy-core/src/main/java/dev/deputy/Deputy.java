@@ -1,0 +1,159 @@
+package dev.deputy;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.definition.Catalog;
+import dev.deputy.event.Outcome;
+import dev.deputy.journal.SessionFolder;
+import dev.deputy.journal.SessionStore;
+import dev.deputy.run.MainAgent;
+import dev.deputy.run.Options;
+import dev.deputy.run.Workspace;
+import dev.deputy.settings.Settings;
+import dev.deputy.worktree.Worktrees;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A project's agents, ready to run.
+ *
+ * {@snippet :
+ * try (Deputy deputy = Deputy.builder().project(folder).build()) {
+ *   Outcome outcome = deputy.delegate("code-reviewer", "Review the last commit.");
+ *   System.out.println(outcome.report());
+ * }
+ * }
+ *
+ * <p>It is safe for many threads, and shares nothing with other instances. A fault that the user
+ * can mend is a {@link DeputyException}; an agent that fails is an {@link Outcome}.
+ */
+public final class Deputy implements AutoCloseable {
+  private final Workspace workspace;
+  private final Set<Session> open = ConcurrentHashMap.newKeySet();
+
+  Deputy(Options options) {
+    workspace = new Workspace(options);
+    int days = workspace.settings.get("/cleanupPeriodDays").asInt(0);
+    if (days > 0) {
+      workspace.sessions.removeBefore(
+          workspace.host.clock().instant().minus(Duration.ofDays(days)));
+    }
+  }
+
+  public static DeputyBuilder builder() {
+    return new DeputyBuilder();
+  }
+
+  /** Gives a prompt to the main agent of a new session, and waits for it and all its subagents. */
+  public Outcome run(String prompt) throws InterruptedException {
+    try (Session session = newSession()) {
+      return session.run(prompt);
+    }
+  }
+
+  /** Runs one agent on a task in a new session, with no parent model, and waits for it. */
+  public Outcome delegate(String agent, String task) throws InterruptedException {
+    try (Session session = newSession()) {
+      return Session.await(session.delegate(agent, task));
+    }
+  }
+
+  public Session newSession() {
+    return newSession(SessionStore.newId());
+  }
+
+  /** Starts a session under this UUID. */
+  public Session newSession(String id) {
+    return open(workspace.sessions.create(id, null, workspace.options.keepSessions));
+  }
+
+  /**
+   * Opens a kept session by the start of its id. Its next prompt also continues whatever a crash
+   * left unfinished.
+   */
+  public Session resume(String id) {
+    return workspace.options.keepSessions
+        ? open(workspace.sessions.open(local(id)))
+        : branch(id, null);
+  }
+
+  /**
+   * Starts a session as a copy of a kept one, which stays as it is. With a null id, the copy gets a
+   * fresh one.
+   */
+  public Session branch(String original, @Nullable String id) {
+    return open(
+        workspace.sessions.create(
+            id == null ? SessionStore.newId() : id,
+            local(original),
+            workspace.options.keepSessions));
+  }
+
+  /** A session's limits and paths belong to its folder, so it cannot go on in another. */
+  private SessionStore.Summary local(String id) {
+    SessionStore.Summary session = workspace.sessions.find(id);
+    if (!session.cwd().equals(workspace.cwd) && Files.exists(session.cwd())) {
+      throw new DeputyException(
+          "That session belongs to " + session.cwd() + ". Resume it from there.");
+    }
+    return session;
+  }
+
+  private Session open(SessionFolder folder) {
+    var session = new Session(new MainAgent(workspace, folder), open::remove);
+    open.add(session);
+    return session;
+  }
+
+  /** The agents as they are on disk now. */
+  public Catalog agents() {
+    return workspace.catalog(System.nanoTime());
+  }
+
+  /** The kept sessions of every project. */
+  public SessionStore sessions() {
+    return workspace.sessions;
+  }
+
+  /** The working folder, with links resolved. */
+  public Path folder() {
+    return workspace.cwd;
+  }
+
+  public Settings settings() {
+    return workspace.settings;
+  }
+
+  /** The drafts that isolated agents left. */
+  public Worktrees worktrees() {
+    return new Worktrees(workspace.childEnv);
+  }
+
+  public boolean isTrusted() {
+    return workspace.trust.covers(workspace.cwd);
+  }
+
+  /** Records the user's answer for this folder. It applies to instances built from now on. */
+  public void recordTrust(boolean trusted) {
+    workspace.trust.record(workspace.cwd, trusted);
+  }
+
+  /**
+   * What this folder would run or grant if it were trusted, a line each. Empty if it is trusted
+   * already.
+   */
+  public List<String> awaitingTrust() {
+    return workspace.awaitingTrust();
+  }
+
+  /** Stops every session that is still open. */
+  @Override
+  public void close() {
+    open.forEach(Session::close);
+    workspace.close();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.deputy.event;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.Records;
+import dev.deputy.base.Text;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * How one run of an agent ended. All but the report is written by the runtime.
+ *
+ * @param id the id to resume it by; null if it cannot be resumed
+ * @param cause why it did not complete; else empty
+ * @param report the agent's last words, whole
+ * @param output the report as JSON, if the agent has a schema and met it
+ * @param worktree where its draft is, in words, if it left one
+ * @param turns its model replies
+ */
+public record Outcome(
+    String agent,
+    @Nullable String id,
+    Reason reason,
+    String cause,
+    String report,
+    @Nullable JsonNode output,
+    Tally tally,
+    @Nullable String worktree,
+    int turns,
+    long millis) {
+  /** How far the work got. */
+  public enum Status {
+    COMPLETED,
+    PARTIAL,
+    FAILED,
+    STOPPED
+  }
+
+  /** Why the run ended. */
+  public enum Reason {
+    COMPLETED,
+    MAX_TURNS,
+    BUDGET,
+    OUTPUT_LIMIT,
+    STOPPED,
+    STOPPED_BY_USER,
+    HOOK,
+    API_ERROR,
+    TOO_LONG,
+    SCHEMA,
+    ERROR
+  }
+
+  private static final int FILES_NAMED = 5;
+
+  public Status status() {
+    return switch (reason) {
+      case COMPLETED -> Status.COMPLETED;
+      case MAX_TURNS, BUDGET, OUTPUT_LIMIT -> Status.PARTIAL;
+      case STOPPED, STOPPED_BY_USER, HOOK -> Status.STOPPED;
+      case API_ERROR, TOO_LONG, SCHEMA, ERROR -> Status.FAILED;
+    };
+  }
+
+  public boolean completed() {
+    return reason == Reason.COMPLETED;
+  }
+
+  /** The runtime's account of the run, in two lines. */
+  public String receipt() {
+    List<String> changed = tally.changed();
+    String files =
+        changed.isEmpty()
+            ? "none"
+            : changed.stream()
+                    .limit(FILES_NAMED)
+                    .map(file -> Text.line(file, 120))
+                    .collect(joining(", "))
+                + (changed.size() > FILES_NAMED
+                    ? " and " + (changed.size() - FILES_NAMED) + " more"
+                    : "");
+    String denied =
+        tally.denied().entrySet().stream()
+            .map(entry -> entry.getKey() + " x" + entry.getValue())
+            .collect(joining(", "));
+    return "status: "
+        + Records.name(status())
+        + (cause.isEmpty() ? "" : " (" + Text.line(cause, 1200) + ")")
+        + (id == null ? "" : " | agentId: " + id)
+        + "\nfiles changed: "
+        + files
+        + " | commands: "
+        + tally.commands()
+        + (tally.failedCommands() > 0 ? " (" + tally.failedCommands() + " failed)" : "")
+        + (denied.isEmpty() ? "" : " | denied: " + denied)
+        + " | tokens: "
+        + Text.grouped(tally.usage().total())
+        + " | cost: "
+        + tally.usage().cost()
+        + (worktree == null ? "" : " | worktree: " + worktree);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.deputy.event;
+
+import dev.deputy.model.Usage;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What the runtime saw an agent and its descendants do.
+ *
+ * @param changed the files that file tools and shell redirections changed
+ * @param denied how many calls were refused, by tool
+ */
+public record Tally(
+    Usage usage,
+    int calls,
+    List<String> changed,
+    int commands,
+    int failedCommands,
+    Map<String, Integer> denied) {
+  public static final Tally NONE = of(Usage.NONE);
+
+  public static Tally of(Usage usage) {
+    return new Tally(usage, 0, List.of(), 0, 0, Map.of());
+  }
+
+  public Tally plus(Tally other) {
+    Map<String, Integer> allDenied = new TreeMap<>(denied);
+    other.denied.forEach((tool, count) -> allDenied.merge(tool, count, Integer::sum));
+    List<String> allChanged =
+        other.changed.isEmpty()
+            ? changed
+            : Stream.concat(changed.stream(), other.changed.stream()).distinct().toList();
+    return new Tally(
+        usage.plus(other.usage),
+        calls + other.calls,
+        allChanged,
+        commands + other.commands,
+        failedCommands + other.failedCommands,
+        allDenied);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.deputy.journal;
+
+import dev.deputy.definition.AgentDefinition;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Outcome;
+import dev.deputy.event.Tally;
+import dev.deputy.model.Block;
+import dev.deputy.model.Effort;
+import dev.deputy.model.Message;
+import dev.deputy.model.Reply;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.model.Usage;
+import dev.deputy.provider.ModelRef;
+import dev.deputy.tool.PermissionMode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of a journal. The names here are the stored format: change them only with a migration.
+ */
+public sealed interface Entry {
+  /** The version of the format that this code writes. */
+  int FORMAT = 1;
+
+  /**
+   * The first line. The definition is kept whole, so that a resumed agent has the limits that it
+   * began with.
+   *
+   * @param planning whether it was started in plan mode
+   */
+  record Start(
+      int format,
+      AgentInfo info,
+      AgentDefinition definition,
+      Path cwd,
+      boolean fork,
+      boolean worktree,
+      boolean background,
+      boolean planning)
+      implements Entry {}
+
+  /** What every request from here on is sent with. */
+  record Setup(ModelRef model, @Nullable Effort effort, String system, List<ToolSpec> tools)
+      implements Entry {}
+
+  /** The main agent's permission mode changed. */
+  record Mode(PermissionMode mode) implements Entry {}
+
+  /** The history that a fork inherits. */
+  record Inherited(List<Message> messages, Map<String, String> context) implements Entry {}
+
+  /**
+   * Something for the model, held until the next {@link Opened}.
+   *
+   * @param key a context section's name, the reporting child's id, or what a note is about
+   * @param tally what the reporting child did
+   */
+  record Mail(Kind kind, String key, String text, @Nullable Tally tally) implements Entry {
+    /** Who it is from. */
+    public enum Kind {
+      /** Standing facts. They wake nobody, and survive compaction. */
+      CONTEXT,
+      /** The user's or the parent's words. */
+      PROMPT,
+      /** A background child's report. */
+      REPORT,
+      /** The runtime's words. */
+      NOTE
+    }
+
+    public static Mail prompt(String text) {
+      return new Mail(Kind.PROMPT, "", text, null);
+    }
+
+    public static Mail note(String about, String text) {
+      return new Mail(
+          Kind.NOTE, about, "<system-reminder>\n" + text + "\n</system-reminder>", null);
+    }
+  }
+
+  /** All waiting mail joined the history. */
+  record Opened() implements Entry {}
+
+  /** The model answered. */
+  record Replied(Reply reply) implements Entry {}
+
+  /** A request outside the history was paid for: a summary or a verdict. */
+  record Spent(Usage usage) implements Entry {}
+
+  /** A call with a side effect is about to run. */
+  record Intent(String callId) implements Entry {}
+
+  /**
+   * A child is about to run, and owes one report.
+   *
+   * @param run how many runs it had ended before
+   */
+  record Spawned(String callId, String child, String name, boolean background, int run)
+      implements Entry {}
+
+  /** A call has its result. */
+  record Answered(Block.Result result, Tally tally) implements Entry {}
+
+  /** A summary replaced the history. */
+  record Compacted(String summary) implements Entry {}
+
+  /** Thinking blocks were dropped, because the prefix that they are signed for changed. */
+  record Unsigned() implements Entry {}
+
+  /** A run ended. */
+  record End(Outcome outcome) implements Entry {}
+}

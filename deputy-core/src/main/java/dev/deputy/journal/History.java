@@ -1,0 +1,105 @@
+package dev.deputy.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.deputy.model.Block;
+import dev.deputy.model.Message;
+import dev.deputy.model.Reply;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The messages that a model is sent. They only grow, except when a summary replaces them. */
+public final class History {
+  private final List<Message> messages = new ArrayList<>();
+  private final Map<String, Block.Result> results = new HashMap<>();
+  private List<Block.Call> open = List.of();
+
+  /** The prompt size that the provider last reported, and the blocks added since. */
+  private long measured;
+
+  private final List<Block> unmeasured = new ArrayList<>();
+
+  public List<Message> messages() {
+    return List.copyOf(messages);
+  }
+
+  /** The calls of the last reply that have no result yet. */
+  public List<Block.Call> unanswered() {
+    return open.stream().filter(call -> !results.containsKey(call.id())).toList();
+  }
+
+  /** The history made valid for a fork: each call still open gets this text as its result. */
+  public List<Message> closedWith(String placeholder) {
+    List<Message> copy = new ArrayList<>(messages);
+    if (!open.isEmpty()) {
+      copy.add(
+          new Message(
+              Message.Role.USER,
+              open.stream()
+                  .<Block>map(
+                      call ->
+                          results.getOrDefault(
+                              call.id(),
+                              new Block.Result(
+                                  call.id(), List.of(new Block.Words(placeholder)), false)))
+                  .toList()));
+    }
+    return copy;
+  }
+
+  /** The provider's last count, plus an estimate of what came after it. */
+  public long tokens() {
+    return measured + Block.tokens(unmeasured);
+  }
+
+  void addUser(List<Block> blocks) {
+    List<Block> all = new ArrayList<>();
+    if (!messages.isEmpty() && messages.getLast().role() == Message.Role.USER) {
+      all.addAll(messages.removeLast().blocks());
+    }
+    all.addAll(blocks);
+    messages.add(new Message(Message.Role.USER, all));
+    unmeasured.addAll(blocks);
+  }
+
+  /** A reply with neither words nor calls is left out, since providers reject an empty message. */
+  void addReply(Reply reply) {
+    var message = new Message(Message.Role.ASSISTANT, reply.blocks());
+    open = message.calls();
+    if (!open.isEmpty() || !message.text().isBlank()) {
+      messages.add(message);
+    }
+    measured = reply.usage().total();
+    unmeasured.clear();
+  }
+
+  /** Results join the history together, in the order of their calls. */
+  void addResult(Block.Result result) {
+    results.put(result.callId(), result);
+    if (results.size() >= open.size()) {
+      addUser(open.stream().<Block>map(call -> requireNonNull(results.get(call.id()))).toList());
+      results.clear();
+      open = List.of();
+    }
+  }
+
+  void replace(List<Message> replacement) {
+    messages.clear();
+    messages.addAll(replacement);
+    measured = 0;
+    unmeasured.clear();
+    replacement.forEach(message -> unmeasured.addAll(message.blocks()));
+  }
+
+  void dropThinking() {
+    messages.replaceAll(
+        message ->
+            new Message(
+                message.role(),
+                message.blocks().stream()
+                    .filter(block -> !(block instanceof Block.Opaque))
+                    .toList()));
+  }
+}

@@ -1,0 +1,113 @@
+package dev.deputy.journal;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** One agent's entries as JSON Lines. A line counts once its line break is written. */
+public final class Journal implements AutoCloseable {
+  private final Path file;
+  private final Clock clock;
+
+  /** Not a channel, which an interrupt would close. */
+  private @Nullable RandomAccessFile out;
+
+  private long length;
+
+  public Journal(Path file, Clock clock) {
+    this.file = file;
+    this.clock = clock;
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  /** Hands over each entry with its time. Appending then goes on after the last whole line. */
+  public void replay(ObjLongConsumer<Entry> consumer) {
+    length = read(file, Integer.MAX_VALUE, consumer);
+  }
+
+  /**
+   * Reads up to this many entries, and gives the bytes that they take. A torn last line is not an
+   * entry.
+   */
+  public static long read(Path file, int limit, ObjLongConsumer<Entry> consumer) {
+    long whole = 0;
+    int number = 0;
+    try (okio.BufferedSource in = okio.Okio.buffer(okio.Okio.source(file.toFile()))) {
+      for (long end = in.indexOf((byte) '\n');
+          end >= 0 && number < limit;
+          end = in.indexOf((byte) '\n')) {
+        number++;
+        JsonNode json = Json.parse(in.readUtf8(end + 1));
+        if (json.path("format").asInt(0) > Entry.FORMAT) {
+          throw new IOException("it was written by a newer Deputy; upgrade this one");
+        }
+        consumer.accept(Records.fromJson(json, Entry.class), json.path("at").asLong(0));
+        whole += end + 1;
+      }
+      return whole;
+    } catch (IOException e) {
+      throw new DeputyException("Cannot read " + file + ": " + DeputyException.describe(e), e);
+    } catch (JacksonException | DeputyException e) {
+      throw new DeputyException(
+          file
+              + ":"
+              + number
+              + ": this journal line is damaged. Cut the file before it to keep what came earlier.",
+          e);
+    }
+  }
+
+  /** Appends an entry and gives its time. With {@code durable}, it also survives a power cut. */
+  public long append(Entry entry, boolean durable) {
+    long now = clock.millis();
+    var line = new ByteArrayOutputStream(512);
+    Json.write(((ObjectNode) Records.toJson(entry)).put("at", now), line);
+    line.write('\n');
+    try {
+      if (out == null) {
+        out = new RandomAccessFile(file.toFile(), "rw");
+        out.setLength(length); // drops what a crash or a full disk tore
+        out.seek(length);
+      }
+      out.write(line.toByteArray());
+      if (durable) {
+        out.getFD().sync();
+      }
+      length += line.size();
+      return now;
+    } catch (IOException e) {
+      close();
+      throw new DeputyException(
+          "Cannot write the journal "
+              + file
+              + ": "
+              + DeputyException.describe(e)
+              + ". Free some space, then go on with --continue.",
+          e);
+    }
+  }
+
+  /** Frees the file descriptor. A later append opens it again. */
+  @Override
+  public void close() {
+    try (var _ = out) {
+      out = null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.deputy.journal;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Text;
+import dev.deputy.event.AgentInfo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The sessions kept under one folder. With no folder, sessions last only until they are closed. */
+public record SessionStore(@Nullable Path root) {
+  /**
+   * A kept session.
+   *
+   * @param cwd where it ran
+   * @param title its first prompt or task
+   */
+  public record Summary(String id, Path folder, Path cwd, Instant modified, String title) {}
+
+  /** A random UUID. It is no secret, and {@code SecureRandom} is slow to start. */
+  public static String newId() {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    return new UUID(
+            (random.nextLong() & ~0xF000L) | 0x4000, (random.nextLong() >>> 2) | Long.MIN_VALUE)
+        .toString();
+  }
+
+  /** Starts a session, perhaps as a copy of another. */
+  public SessionFolder create(String id, @Nullable Summary original, boolean keep) {
+    if (id.length() != 36 || !id.chars().allMatch(c -> c == '-' || HexFormat.isHexDigit(c))) {
+      throw new DeputyException(
+          "'" + id + "' is not a session id. Give a UUID, such as " + newId() + ".");
+    }
+    try {
+      boolean temporary = root == null || !keep;
+      Path path = (root == null || !keep ? Files.createTempDirectory("deputy") : root).resolve(id);
+      if (Files.exists(path)) {
+        throw new DeputyException(
+            "The session " + id + " already exists. Use --resume to go on with it.");
+      }
+      var folder = new SessionFolder(path, temporary);
+      for (Path file : original == null ? List.<Path>of() : journals(original.folder)) {
+        Files.copy(file, folder.path().resolve(Disk.name(file)));
+      }
+      return folder;
+    } catch (IOException e) {
+      throw new DeputyException(
+          "Cannot start a session: "
+              + DeputyException.describe(e)
+              + ". Set DEPUTY_HOME to a folder that you can write.",
+          e);
+    }
+  }
+
+  public SessionFolder open(Summary session) {
+    try {
+      return new SessionFolder(session.folder, false);
+    } catch (IOException e) {
+      throw new DeputyException("Cannot open the session: " + DeputyException.describe(e), e);
+    }
+  }
+
+  /** The sessions that ran in this folder, or with null anywhere; the newest first. */
+  public Stream<Summary> list(@Nullable Path cwd) {
+    Map<Path, Long> modified = new HashMap<>();
+    folders()
+        .forEach(
+            folder ->
+                modified.put(
+                    folder, SessionFolder.journal(folder, AgentInfo.MAIN).toFile().lastModified()));
+    return modified.entrySet().stream()
+        .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
+        .flatMap(entry -> summary(entry.getKey()).stream())
+        .filter(session -> cwd == null || session.cwd.equals(cwd));
+  }
+
+  /** The session whose id starts like this. */
+  public Summary find(String prefix) {
+    List<Summary> found =
+        folders().stream()
+            .filter(folder -> Disk.name(folder).startsWith(prefix))
+            .flatMap(folder -> summary(folder).stream())
+            .toList();
+    if (found.size() != 1) {
+      throw new DeputyException(
+          (found.isEmpty() ? "No session has" : "Several sessions have")
+              + " an id that starts with '"
+              + prefix
+              + "'. See deputy sessions.");
+    }
+    return found.getFirst();
+  }
+
+  public void remove(Summary session) {
+    try (SessionFolder held = open(session)) {
+      Disk.deleteTree(held.path());
+    } catch (IOException e) {
+      throw new DeputyException("Cannot remove the session: " + DeputyException.describe(e), e);
+    }
+  }
+
+  /** Removes the sessions last used before this moment, except those that are open. */
+  public void removeBefore(Instant cutoff) {
+    for (Path folder : folders()) {
+      try {
+        if (SessionFolder.journal(folder, AgentInfo.MAIN).toFile().lastModified()
+            < cutoff.toEpochMilli()) {
+          summary(folder).ifPresent(this::remove);
+        }
+      } catch (DeputyException inUse) {
+        /* it goes another time */
+      }
+    }
+  }
+
+  public static List<Path> journals(Path folder) {
+    return Disk.list(folder).stream().filter(file -> Disk.name(file).endsWith(".jsonl")).toList();
+  }
+
+  private List<Path> folders() {
+    return root == null ? List.of() : Disk.list(root);
+  }
+
+  private static Optional<Summary> summary(Path folder) {
+    Path main = SessionFolder.journal(folder, AgentInfo.MAIN);
+    List<Entry> head = new ArrayList<>();
+    try {
+      Journal.read(main, 4, (entry, _) -> head.add(entry));
+    } catch (DeputyException unreadable) {
+      /* opening the session will say why */
+    }
+    if (head.isEmpty() || !(head.getFirst() instanceof Entry.Start start)) {
+      return Optional.empty();
+    }
+    String title =
+        head.stream()
+            .flatMap(
+                entry ->
+                    entry instanceof Entry.Mail mail && mail.kind() == Entry.Mail.Kind.PROMPT
+                        ? Stream.of(mail.text())
+                        : Stream.empty())
+            .findFirst()
+            .orElse(start.info().description());
+    return Optional.of(
+        new Summary(
+            Disk.name(folder),
+            folder,
+            start.cwd(),
+            Instant.ofEpochMilli(main.toFile().lastModified()),
+            Text.line(title, 80)));
+  }
+}

@@ -1,0 +1,276 @@
+package dev.deputy.journal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.event.Outcome;
+import dev.deputy.event.Tally;
+import dev.deputy.journal.Entry.Mail;
+import dev.deputy.model.Block;
+import dev.deputy.model.Message;
+import dev.deputy.model.Reply;
+import dev.deputy.model.Usage;
+import dev.deputy.tool.PermissionMode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An agent's state, as a fold over its journal. A live agent and one recovered after a crash get
+ * theirs by the same steps. The caller synchronises.
+ */
+public final class Transcript {
+  /** What counts only within one run: from a prompt to its outcome. */
+  public static final class Run {
+    public Tally tally = Tally.NONE;
+    public int turns;
+    public long began;
+
+    /** The words of the last reply, after those of any that were cut off just before it. */
+    public String report = "";
+
+    /** The last words of any reply: all there is to show for a run that ends early. */
+    public String lastWords = "";
+
+    public Reply.Stop stop = Reply.Stop.END;
+
+    /** The names of the agents that it started. */
+    public final Set<String> delegatedTo = new HashSet<>();
+
+    private final Map<String, Integer> notes = new HashMap<>();
+    private final Map<String, Integer> turnOfNote = new HashMap<>();
+
+    /** How often the runtime has sent a note about this. */
+    public int notes(String about) {
+      return notes.getOrDefault(about, 0);
+    }
+
+    /** Whether the model has replied since the last note about this. */
+    public boolean repliedTo(String about) {
+      return turns > turnOfNote.getOrDefault(about, Integer.MAX_VALUE);
+    }
+  }
+
+  public final History history = new History();
+  private final List<Mail> unread = new ArrayList<>();
+  private final List<Mail> unseen = new ArrayList<>();
+  private final Map<String, String> context = new LinkedHashMap<>();
+  private final List<String> prompts = new ArrayList<>();
+  private final Set<String> intents = new HashSet<>();
+  private final Map<String, Entry.Spawned> owing = new LinkedHashMap<>();
+  private final Map<String, Entry.Spawned> spawnedByCall = new HashMap<>();
+  private Entry.@Nullable Start start;
+  private Entry.@Nullable Setup setup;
+  private @Nullable PermissionMode mode;
+  private @Nullable Outcome lastOutcome;
+  private Run run = new Run();
+  private Usage endedUsage = Usage.NONE;
+  private long endedMillis;
+  private int runsEnded;
+  private boolean awaitsReply;
+
+  public void apply(Entry entry, long at) {
+    switch (entry) {
+      case Entry.Start first -> start = first;
+      case Entry.Setup next -> setup = next;
+      case Entry.Mode next -> mode = next.mode();
+      case Entry.Inherited inherited -> {
+        history.replace(inherited.messages());
+        context.putAll(inherited.context());
+      }
+      case Mail mail -> receive(mail);
+      case Entry.Opened _ -> open(at);
+      case Entry.Replied replied -> reply(replied.reply());
+      case Entry.Spent spent -> run.tally = run.tally.plus(Tally.of(spent.usage()));
+      case Entry.Intent intent -> intents.add(intent.callId());
+      case Entry.Spawned spawned -> {
+        owing.put(spawned.child(), spawned);
+        spawnedByCall.put(spawned.callId(), spawned);
+        run.delegatedTo.add(spawned.name());
+      }
+      case Entry.Answered answered -> answer(answered);
+      case Entry.Compacted compacted -> compact(compacted.summary());
+      case Entry.Unsigned _ -> history.dropThinking();
+      case Entry.End end -> end(end.outcome());
+    }
+  }
+
+  private void receive(Mail mail) {
+    unread.add(mail);
+    if (mail.kind() == Mail.Kind.CONTEXT) {
+      context.put(mail.key(), mail.text());
+    } else if (mail.kind() == Mail.Kind.REPORT) {
+      owing.remove(mail.key());
+      run.tally = run.tally.plus(requireNonNullElse(mail.tally(), Tally.NONE));
+    } else if (mail.kind() == Mail.Kind.NOTE) {
+      run.notes.merge(mail.key(), 1, Integer::sum);
+      run.turnOfNote.put(mail.key(), run.turns);
+    }
+  }
+
+  /** Context goes first, so that siblings' requests start alike. */
+  private void open(long at) {
+    unread.sort(Comparator.comparing(mail -> mail.kind() != Mail.Kind.CONTEXT));
+    history.addUser(unread.stream().<Block>map(mail -> new Block.Words(mail.text())).toList());
+    for (Mail mail : unread) {
+      if (mail.kind() == Mail.Kind.PROMPT) {
+        if (run.turns == 0 && run.began == 0 && start().info().isMain()) {
+          prompts.clear();
+        }
+        prompts.add(mail.text());
+      } else if (mail.kind() != Mail.Kind.CONTEXT) {
+        unseen.add(mail);
+      }
+      run.began = run.began == 0 && mail.kind() != Mail.Kind.CONTEXT ? at : run.began;
+    }
+    unread.clear();
+    awaitsReply = true;
+  }
+
+  private void reply(Reply reply) {
+    history.addReply(reply);
+    run.report = (run.stop == Reply.Stop.CUT ? run.report : "") + reply.text();
+    run.lastWords = run.report.isBlank() ? run.lastWords : run.report;
+    run.stop = reply.stop();
+    run.turns++;
+    run.tally = run.tally.plus(Tally.of(reply.usage()));
+    unseen.clear();
+    intents.clear();
+    spawnedByCall.clear();
+    awaitsReply = false;
+  }
+
+  private void answer(Entry.Answered answered) {
+    history.addResult(answered.result());
+    Entry.Spawned spawned = spawnedByCall.get(answered.result().callId());
+    if (spawned != null && !spawned.background()) {
+      owing.remove(spawned.child());
+    }
+    run.tally = run.tally.plus(answered.tally());
+    run.report = "";
+    awaitsReply = true;
+  }
+
+  /** The context, the task and any mail that the model has not yet seen survive word for word. */
+  private void compact(String summary) {
+    String waiting =
+        owing.isEmpty()
+            ? ""
+            : "\n\nThese subagents are still running and will report: "
+                + String.join(", ", owing.keySet());
+    Stream<String> texts =
+        Stream.of(
+                context.values().stream()
+                    .filter(text -> unread.stream().noneMatch(mail -> mail.text().equals(text))),
+                prompts.stream(),
+                Stream.of(
+                    "<system-reminder>\nYour history was replaced by this summary of it. Go on from where it ends.\n\n"
+                        + summary
+                        + waiting
+                        + "\n</system-reminder>"),
+                unseen.stream().map(Mail::text))
+            .flatMap(Function.identity());
+    history.replace(
+        List.of(new Message(Message.Role.USER, texts.<Block>map(Block.Words::new).toList())));
+  }
+
+  private void end(Outcome outcome) {
+    lastOutcome = outcome;
+    endedUsage = endedUsage.plus(outcome.tally().usage());
+    endedMillis += outcome.millis();
+    runsEnded++;
+    run = new Run();
+    awaitsReply = false;
+    unread.removeIf(mail -> mail.kind() == Mail.Kind.NOTE);
+  }
+
+  public Entry.Start start() {
+    return requireNonNull(start, "the journal has no first line");
+  }
+
+  public boolean hasStarted() {
+    return start != null;
+  }
+
+  public Entry.@Nullable Setup setup() {
+    return setup;
+  }
+
+  public @Nullable PermissionMode mode() {
+    return mode;
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  public int runsEnded() {
+    return runsEnded;
+  }
+
+  public @Nullable Outcome lastOutcome() {
+    return lastOutcome;
+  }
+
+  /** Everything spent in all runs, with the children that have reported. */
+  public Usage spent() {
+    return endedUsage.plus(run.tally.usage());
+  }
+
+  public long endedMillis() {
+    return endedMillis;
+  }
+
+  public Map<String, String> context() {
+    return Collections.unmodifiableMap(context);
+  }
+
+  /** The words of the user or parent that this run answers. */
+  public List<String> prompts() {
+    return List.copyOf(prompts);
+  }
+
+  public boolean hasUnread() {
+    return !unread.isEmpty();
+  }
+
+  /** Whether there is something that the model has yet to answer. */
+  public boolean needsReply() {
+    return awaitsReply || unread.stream().anyMatch(mail -> mail.kind() != Mail.Kind.CONTEXT);
+  }
+
+  /** Whether a run was cut short without an outcome, or has not begun. */
+  public boolean isUnfinished() {
+    return run.began != 0 || needsReply() || !owing.isEmpty();
+  }
+
+  public boolean wasAboutToRun(String callId) {
+    return intents.contains(callId);
+  }
+
+  public Entry.@Nullable Spawned spawnedBy(String callId) {
+    return spawnedByCall.get(callId);
+  }
+
+  /** The children that have not reported yet. */
+  public List<Entry.Spawned> owing() {
+    return List.copyOf(owing.values());
+  }
+
+  public boolean isOwed() {
+    return !owing.isEmpty();
+  }
+
+  public boolean isOwedBy(String child) {
+    return owing.containsKey(child);
+  }
+}

@@ -1,0 +1,324 @@
+package dev.deputy.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.base.Text;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Event;
+import dev.deputy.journal.Entry;
+import dev.deputy.journal.Transcript;
+import dev.deputy.model.Block;
+import dev.deputy.model.Message;
+import dev.deputy.model.ModelException;
+import dev.deputy.model.ModelRequest;
+import dev.deputy.model.Reply;
+import dev.deputy.provider.Lane;
+import dev.deputy.provider.ModelRef;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An agent's requests to its model, and the compaction that keeps them within the window. */
+final class Conversation {
+  private static final String SUMMARISE =
+      """
+      Your history is about to be replaced by a summary, so write that now, and call no tool. Your instructions and task are kept separately. \
+      Include what the user has asked for and decided, what you have found (with exact paths, names and numbers), what you have changed, \
+      what failed, the ids of agents and tasks that still matter, and your next steps.""";
+
+  private static final int MAX_SHRINKS = 5;
+
+  private final Agent agent;
+
+  Conversation(Agent agent) {
+    this.agent = agent;
+  }
+
+  /** Reads the mail, gets one reply and records it. The last turn may run past a budget. */
+  void takeTurn(boolean last) throws ModelException, InterruptedException {
+    agent.briefing.refresh();
+    if (agent.read(Transcript::hasUnread)) {
+      agent.record(new Entry.Opened());
+    }
+    if (isNearlyFull()) {
+      compact(false, "", true, last);
+    }
+    int recoveries = 0;
+    while (true) {
+      try {
+        agent.tree.emit(new Event.Thinking(agent.info));
+        Reply reply = tidy(agent.interrupter.run(() -> complete(request(List.of()), last)));
+        agent.record(new Entry.Replied(reply));
+        agent.changedAt = System.nanoTime();
+        agent.tree.emit(new Event.Replied(agent.info, setup().model().id(), reply));
+        return;
+      } catch (ModelException e) {
+        if (++recoveries > 2) {
+          throw e;
+        }
+        if (e.kind() == ModelException.Kind.STALE_THINKING) {
+          agent.record(new Entry.Unsigned());
+        } else if (e.kind() != ModelException.Kind.TOO_LONG
+            || !hasHistory()
+            || !compact(false, "", false, last)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Reply complete(ModelRequest request, boolean last)
+      throws ModelException, InterruptedException {
+    Iterator<String> fallbacks = agent.workspace.options.fallbackModels.iterator();
+    ModelRef model = setup().model();
+    while (true) {
+      try {
+        return send(
+            agent,
+            model,
+            request,
+            last,
+            text -> agent.tree.emit(new Event.Streamed(agent.info, text)));
+      } catch (ModelException e) {
+        if (e.kind() != ModelException.Kind.TRANSIENT
+            || !fallbacks.hasNext()
+            || !setup().model().provider().equals(root(agent).spec.model().provider())) {
+          throw e;
+        }
+        model = agent.workspace.models.resolve(fallbacks.next(), model);
+        agent.notice(e.getMessage() + ". Trying " + model + ".");
+      }
+    }
+  }
+
+  private static Agent root(Agent agent) {
+    return agent.parent == null ? agent : root(agent.parent);
+  }
+
+  /**
+   * Every request of the tree goes through here, so every one is checked against the budget and
+   * charged.
+   */
+  private static Reply send(
+      Agent agent,
+      ModelRef model,
+      ModelRequest request,
+      boolean pastBudget,
+      Consumer<String> onText)
+      throws ModelException, InterruptedException {
+    Lane lane = agent.workspace.models.lane(model);
+    agent.account.requirePrice(model, lane);
+    Reply reply =
+        lane.complete(
+            new ModelRequest(
+                request.agent(),
+                model.id(),
+                request.system(),
+                request.tools(),
+                request.messages(),
+                request.effort()),
+            () -> pastBudget || agent.account.exhausted() == null,
+            onText,
+            (attempt, limit, delay, cause) ->
+                agent.tree.emit(
+                    new Event.Retrying(
+                        agent.info,
+                        attempt,
+                        limit,
+                        delay,
+                        cause.status(),
+                        agent.workspace.withoutKeys(DeputyException.describe(cause)))));
+    agent.account.charge(reply.usage());
+    return reply;
+  }
+
+  /** A question outside the history, for hooks and auto mode. The agent pays. */
+  static String ask(
+      Agent agent, String purpose, @Nullable String model, String system, String question)
+      throws ModelException, InterruptedException {
+    ModelRef chosen =
+        model == null
+            ? agent.spec.model()
+            : agent.workspace.models.resolve(model, agent.spec.model());
+    Reply reply =
+        send(
+            agent,
+            chosen,
+            new ModelRequest(
+                purpose, chosen.id(), system, List.of(), List.of(Message.user(question)), null),
+            false,
+            _ -> {});
+    agent.record(new Entry.Spent(reply.usage()));
+    return reply.text();
+  }
+
+  /** Drops empty words, which no API takes back, and gives each call an id of its own. */
+  private static Reply tidy(Reply reply) {
+    Set<String> ids = new HashSet<>(Set.of(""));
+    List<Block> blocks = new ArrayList<>();
+    for (Block block : reply.blocks()) {
+      if (block instanceof Block.Call call && !ids.add(call.id())) {
+        blocks.add(new Block.Call("call_" + Disk.randomId(), call.name(), call.input()));
+      } else if (!(block instanceof Block.Words words && words.text().isBlank())) {
+        blocks.add(block);
+      }
+    }
+    return new Reply(blocks, reply.stop(), reply.usage());
+  }
+
+  private Entry.Setup setup() {
+    return agent.read(transcript -> requireNonNull(transcript.setup()));
+  }
+
+  private ModelRequest request(List<Block> extra) {
+    Entry.Setup setup = setup();
+    List<Message> messages =
+        new ArrayList<>(agent.read(transcript -> transcript.history.messages()));
+    if (!extra.isEmpty()) {
+      List<Block> last =
+          messages.getLast().role() == Message.Role.USER
+              ? messages.removeLast().blocks()
+              : List.of();
+      messages.add(
+          new Message(Message.Role.USER, Stream.concat(last.stream(), extra.stream()).toList()));
+    }
+    return new ModelRequest(
+        agent.info.isMain() ? AgentInfo.MAIN : agent.info.name(),
+        setup.model().id(),
+        setup.system(),
+        setup.tools(),
+        messages,
+        setup.effort());
+  }
+
+  int window() {
+    ModelRef model = agent.spec.model();
+    int window = agent.workspace.models.lane(model).contextWindow(model.id());
+    return Math.min(
+        window,
+        agent.workspace.host.number(
+            "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
+            requireNonNullElse(agent.spec.agent().autoCompactWindow(), window),
+            1));
+  }
+
+  private boolean hasHistory() {
+    return agent.read(transcript -> transcript.history.messages().size() > 1);
+  }
+
+  /** Leaves room for one more reply, or for the summary. */
+  private boolean isNearlyFull() {
+    Host host = agent.workspace.host;
+    long window = window();
+    long threshold =
+        Math.min(
+            window - Math.min(window / 5, 80_000),
+            window * host.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", 100, 1) / 100);
+    return agent.read(transcript -> transcript.history.tokens()) > threshold
+        && hasHistory()
+        && !host.isOn("DISABLE_AUTO_COMPACT");
+  }
+
+  /**
+   * Replaces the history with a summary. False if a hook forbids it.
+   *
+   * @param fits whether the history may still fit the window, and so can be sent as it is cached
+   */
+  boolean compact(boolean manual, String focus, boolean fits, boolean pastBudget)
+      throws ModelException, InterruptedException {
+    String trigger = manual ? "manual" : "auto";
+    if (!hasHistory()
+        || agent
+                .interrupter
+                .run(
+                    () ->
+                        agent.hooks.fire(
+                            "PreCompact",
+                            trigger,
+                            () -> Json.object("trigger", trigger, "custom_instructions", focus)))
+                .block()
+            != null) {
+      return false;
+    }
+    long before = agent.read(transcript -> transcript.history.tokens());
+    String instruction = SUMMARISE + (focus.isBlank() ? "" : "\nGive most weight to: " + focus);
+    String summary = "";
+    long room = Math.min(window(), request(List.of()).tokens()) * 2L / 3;
+    for (int attempt = fits && before < window() ? 0 : 1; summary.isBlank(); attempt++) {
+      ModelRequest request =
+          attempt == 0
+              ? request(List.of(new Block.Words(instruction)))
+              : digest(instruction, room >> (attempt - 1));
+      try {
+        Reply reply =
+            agent.interrupter.run(() -> send(agent, setup().model(), request, pastBudget, _ -> {}));
+        agent.record(new Entry.Spent(reply.usage()));
+        summary =
+            reply.blocks().stream().anyMatch(Block.Call.class::isInstance) ? "" : reply.text();
+        if (summary.isBlank() && attempt > 1) {
+          throw new ModelException(
+              ModelException.Kind.FATAL,
+              "the history must be shortened, but the model wrote no summary");
+        }
+      } catch (ModelException e) {
+        if (e.kind() != ModelException.Kind.TOO_LONG || attempt >= MAX_SHRINKS) {
+          throw e;
+        }
+      }
+    }
+    agent.record(new Entry.Compacted(summary));
+    agent.tree.emit(new Event.Compacted(agent.info, manual, before));
+    return true;
+  }
+
+  /**
+   * The history as one text of about this many tokens. The longest parts lose their middles first.
+   */
+  private ModelRequest digest(String instruction, long tokens) {
+    ModelRequest whole = request(List.of());
+    List<String> parts = new ArrayList<>();
+    for (Message message : whole.messages()) {
+      for (Block block : message.blocks()) {
+        switch (block) {
+          case Block.Words words ->
+              parts.add((message.role() == Message.Role.USER ? "Told: " : "You: ") + words.text());
+          case Block.Call call ->
+              parts.add("You called " + call.name() + " " + Json.write(call.input()));
+          case Block.Result result ->
+              parts.add(
+                  (result.error() ? "It failed: " : "It gave: ") + Block.textOf(result.content()));
+          case Block.Image _, Block.Opaque _ -> {}
+        }
+      }
+    }
+    String text = String.join("\n\n", parts);
+    for (int each = 1 << 17; Text.tokens(text) > tokens; each /= 2) {
+      int limit = each;
+      text =
+          each < 200
+              ? Text.ends(text, text.length() / 2)
+              : parts.stream().map(part -> Text.ends(part, limit)).collect(joining("\n\n"));
+      if (text.length() < 400) {
+        break;
+      }
+    }
+    return new ModelRequest(
+        whole.agent(),
+        whole.model(),
+        "You summarise your own work so far.",
+        List.of(),
+        List.of(Message.user("<history>\n" + text + "\n</history>\n\n" + instruction)),
+        null);
+  }
+}

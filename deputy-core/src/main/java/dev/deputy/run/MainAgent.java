@@ -1,0 +1,406 @@
+package dev.deputy.run;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.Catalog;
+import dev.deputy.definition.Setting;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Outcome;
+import dev.deputy.hook.HookSay;
+import dev.deputy.journal.Entry;
+import dev.deputy.journal.Entry.Mail;
+import dev.deputy.journal.Journal;
+import dev.deputy.journal.SessionFolder;
+import dev.deputy.journal.Transcript;
+import dev.deputy.model.ModelException;
+import dev.deputy.permission.Rule;
+import dev.deputy.provider.ModelRef;
+import dev.deputy.shell.Sandbox;
+import dev.deputy.tool.PermissionMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The root of a session's tree, and what a front end can ask of it. */
+public final class MainAgent implements AutoCloseable {
+  public final Tree tree;
+  private final Workspace workspace;
+  private final Agent agent;
+  private final boolean resumed;
+  private final AtomicBoolean greeted = new AtomicBoolean();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** Takes over the folder, and goes on from its journal if it has one. */
+  public MainAgent(Workspace workspace, SessionFolder folder) {
+    this.workspace = workspace;
+    try {
+      workspace.checkWithheld();
+      tree = new Tree(workspace, folder);
+      var journal = new Journal(folder.journal(AgentInfo.MAIN), workspace.host.clock());
+      var transcript = new Transcript();
+      if (Files.exists(journal.file())) {
+        journal.replay(transcript::apply);
+      }
+      resumed = transcript.hasStarted();
+      boolean keepsAgent =
+          resumed
+              && workspace.options.agent == null
+              && !transcript.start().definition().name().equals(AgentInfo.MAIN);
+      AgentDefinition definition =
+          keepsAgent ? transcript.start().definition() : Resolver.mainDefinition(workspace);
+      // A history stays with its provider unless the user names another model.
+      ModelRef pinned =
+          workspace.options.model == null && transcript.setup() != null
+              ? transcript.setup().model()
+              : null;
+      RunSpec spec =
+          Resolver.resolve(
+              workspace,
+              definition,
+              null,
+              new Resolver.Call(null, pinned, null, null, false, false));
+      agent =
+          new Agent(
+              tree,
+              null,
+              new AgentInfo(
+                  AgentInfo.MAIN, definition.name(), null, null, 0, "", definition.color()),
+              spec,
+              journal,
+              transcript);
+      tree.mode(
+          workspace.options.mode == null && transcript.mode() == PermissionMode.PLAN
+              ? PermissionMode.PLAN
+              : requireNonNullElse(spec.mode(), PermissionMode.DEFAULT));
+      if (spec.outputSchema() != null) {
+        Schemas.compile(spec.outputSchema());
+      }
+      if (workspace.settings.isOn("/sandbox/enabled") && !agent.commands.hasSandbox()) {
+        String missing =
+            "sandbox.enabled is set, but there is no sandbox, so only read-only commands can run. "
+                + Sandbox.HOW_TO_GET
+                + ".";
+        if (workspace.settings.isOn("/sandbox/failIfUnavailable")) {
+          throw new DeputyException(missing);
+        }
+        workspace.notice(missing);
+      }
+      if (resumed) {
+        tree.userWords.addAll(transcript.prompts());
+      }
+    } catch (RuntimeException e) {
+      folder.close();
+      throw e;
+    }
+  }
+
+  /**
+   * The journal begins with the first real use, so a session that is only opened leaves nothing to
+   * resume.
+   */
+  private void begin() throws InterruptedException {
+    if (closed.get()) {
+      throw new DeputyException("This session is closed.");
+    }
+    synchronized (greeted) {
+      if (greeted.getAndSet(true)) {
+        return;
+      }
+      if (!resumed
+          || !agent.read(
+              transcript -> transcript.start().definition().equals(agent.spec.agent()))) {
+        agent.record(
+            new Entry.Start(
+                Entry.FORMAT,
+                agent.info,
+                agent.spec.agent(),
+                workspace.cwd,
+                false,
+                false,
+                false,
+                false));
+      }
+      changeMode(agent, tree.mode());
+      String source = resumed ? "resume" : "startup";
+      HookSay say =
+          agent.hooks.fire(
+              "SessionStart",
+              source,
+              () -> Json.object("source", source, "model", agent.spec.model().id()));
+      agent.notice(requireNonNullElse(say.block(), ""));
+      if (!say.context().isEmpty()) {
+        agent.briefing.tell("session hooks", say.context());
+      }
+    }
+  }
+
+  /** Gives the user's words to the main agent. If it is at work, it reads them between turns. */
+  public CompletableFuture<Outcome> send(String words) throws InterruptedException {
+    agent.account.requirePrice(agent.spec.model(), workspace.models.lane(agent.spec.model()));
+    agent.changedAt = System.nanoTime();
+    Catalog catalog = workspace.catalog(agent.changedAt);
+    String opening =
+        agent.read(transcript -> transcript.prompts().isEmpty() && !transcript.needsReply())
+            ? requireNonNullElse(agent.spec.agent().initialPrompt(), "")
+            : "";
+    String prompt = workspace.withoutKeys((opening + "\n\n" + words).strip());
+    if (prompt.isEmpty() && !isUnfinished()) {
+      throw new DeputyException(
+          "There is no prompt. Give one as an argument or on standard input.");
+    }
+    List<AgentDefinition> mentioned = Mentions.in(prompt, catalog);
+    begin();
+    HookSay say =
+        prompt.isEmpty()
+            ? HookSay.NOTHING
+            : agent.hooks.fire("UserPromptSubmit", null, () -> Json.object("prompt", prompt));
+    if (say.block() != null || say.halt() != null) {
+      throw new DeputyException(
+          "A hook refused the prompt: " + requireNonNullElse(say.block(), say.halt()));
+    }
+    synchronized (agent) {
+      if (!prompt.isEmpty()) {
+        tree.beginPrompt(prompt);
+        agent.record(Mail.prompt(prompt));
+      }
+      if (!say.context().isEmpty()) {
+        agent.note("hook", say.context());
+      }
+      for (AgentDefinition named : mentioned) {
+        agent.children.mentioned.put(named.name(), prompt);
+        agent.note(
+            "mention",
+            "The user named the agent "
+                + named.name()
+                + ". Delegate this request to it with the Agent tool.");
+      }
+      agent.children.wakeParent = false;
+      return agent.start(_ -> {});
+    }
+  }
+
+  /** Runs one agent on a task with no parent model, under the session's limits. */
+  public CompletableFuture<Outcome> delegate(String name, String task) throws InterruptedException {
+    begin();
+    agent.changedAt = System.nanoTime();
+    tree.beginPrompt(task);
+    Children.Running run =
+        agent.children.start(
+            new Children.Order(
+                name,
+                task,
+                task,
+                new Resolver.Call(null, null, null, false, false, false),
+                "",
+                Children.Delivery.NONE));
+    CompletableFuture<Outcome> result = run.outcome().copy();
+    var _ =
+        result.whenComplete(
+            (_, _) -> {
+              if (result.isCancelled()) {
+                run.agent().stop(new Interrupter.Stop(Outcome.Reason.STOPPED, "cancelled"));
+              }
+            });
+    return result;
+  }
+
+  /** Starts a fork of the conversation. Its report goes to the main agent. */
+  public CompletableFuture<Outcome> fork(String task) throws InterruptedException {
+    begin();
+    tree.beginPrompt(task);
+    agent.children.wakeParent = true;
+    return agent
+        .children
+        .start(
+            new Children.Order(
+                Children.FORK,
+                task,
+                task,
+                Resolver.Call.PLAIN,
+                Disk.randomId(),
+                Children.Delivery.MAIL))
+        .outcome();
+  }
+
+  public String message(String id, String text) throws InterruptedException {
+    begin();
+    tree.beginPrompt(text);
+    agent.children.wakeParent = true;
+    return agent.children.send(id, text, Disk.randomId(), true);
+  }
+
+  /** Stops one subagent or background command. False if it is not running. */
+  public boolean stop(String id) {
+    Agent target = tree.live.get(id);
+    if (target != null) {
+      target.stop(new Interrupter.Stop(Outcome.Reason.STOPPED_BY_USER, "stopped by the user"));
+    }
+    return target != null || agent.commands.stop(id);
+  }
+
+  /**
+   * Ends the main agent's turn and the subagents that it waits for; with {@code all}, those in the
+   * background too.
+   */
+  public void interrupt(boolean all) {
+    var why =
+        new Interrupter.Stop(
+            all ? Outcome.Reason.STOPPED : Outcome.Reason.STOPPED_BY_USER, "interrupted");
+    agent.children.wakeParent = !all;
+    agent.children.mentioned.clear();
+    synchronized (agent) {
+      if (agent.running() != null) {
+        agent.interrupter.stop(why);
+      }
+    }
+    agent.children.stopAll(new Interrupter.Stop(Outcome.Reason.STOPPED, "interrupted"), all);
+  }
+
+  public boolean isUnfinished() {
+    return agent.read(Transcript::isUnfinished);
+  }
+
+  public boolean compact(String focus) throws ModelException, InterruptedException {
+    synchronized (agent) {
+      if (agent.running() != null) {
+        throw new DeputyException("The main agent is at work. Compact when it has finished.");
+      }
+    }
+    return new Conversation(agent).compact(true, focus, true, false);
+  }
+
+  public void mode(PermissionMode mode) {
+    if (greeted.get()) {
+      changeMode(agent, mode);
+    } else {
+      tree.mode(mode);
+    }
+  }
+
+  static void changeMode(Agent main, PermissionMode mode) {
+    main.tree.mode(mode);
+    if (mode != requireNonNullElse(main.read(Transcript::mode), PermissionMode.DEFAULT)) {
+      main.record(new Entry.Mode(mode));
+    }
+  }
+
+  public RunSpec spec() {
+    return agent.spec;
+  }
+
+  public void model(String name) {
+    ModelRef model = workspace.models.resolve(name, null);
+    agent.account.requirePrice(model, workspace.models.lane(model));
+    agent.spec =
+        Resolver.resolve(
+            workspace,
+            agent.spec.agent(),
+            null,
+            new Resolver.Call(null, model, null, null, false, false));
+  }
+
+  public void addFolder(Path folder) {
+    workspace.addedFolders.add(Workspace.existingFolder(workspace.cwd.resolve(folder)));
+  }
+
+  public List<String> toolNames() {
+    if (agent.running() == null) {
+      agent.toolbox.open();
+    }
+    return List.copyOf(agent.toolbox.names());
+  }
+
+  /** What the named agent would run with, if the main agent started it now. */
+  public List<Setting> explain(String name) {
+    AgentDefinition definition = workspace.catalog(System.nanoTime()).get(name);
+    RunSpec spec =
+        Resolver.resolve(
+            workspace,
+            definition,
+            agent.spec,
+            new Resolver.Call(null, null, null, null, false, tree.mode() == PermissionMode.PLAN));
+    var probe =
+        new Agent(
+            tree,
+            agent,
+            new AgentInfo("probe", definition.name(), AgentInfo.MAIN, null, 1, "", null),
+            spec,
+            new Journal(tree.folder.journal("probe"), workspace.host.clock()),
+            new Transcript());
+    probe.toolbox.open();
+    String offered =
+        probe.toolbox.names().stream()
+            .map(
+                tool ->
+                    spec.tools().scopes(tool).isEmpty()
+                        ? tool
+                        : spec.tools().scopes(tool).stream().map(Rule::text).collect(joining(", ")))
+            .collect(joining(", "));
+    probe.toolbox.close();
+    List<Setting> settings =
+        new ArrayList<>(
+            List.of(
+                new Setting("name", definition.name(), definition.origin().where()),
+                new Setting("description", definition.description(), "the definition"),
+                new Setting(
+                    "tools",
+                    offered.isEmpty() ? "none" : offered,
+                    definition.tools() == null && definition.disallowedTools().isEmpty()
+                        ? "the session"
+                        : "the definition")));
+    for (Setting setting : spec.sources()) {
+      boolean overruled = setting.field().equals("permissionMode") && probe.mode() != spec.mode();
+      settings.add(
+          overruled ? new Setting(setting.field(), probe.mode().label(), "the parent") : setting);
+    }
+    tree.rules
+        .deny()
+        .forEach(rule -> settings.add(new Setting("deny", rule.text(), rule.origin())));
+    workspace.hooks.forEach(
+        hook ->
+            settings.add(
+                new Setting(
+                    "hook",
+                    hook.event() + " " + hook.matcher() + " " + Json.write(hook.handler()),
+                    hook.origin())));
+    return settings;
+  }
+
+  /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
+  @Override
+  public synchronized void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    boolean busy = agent.running() != null || agent.children.hasRunning();
+    interrupt(true);
+    CompletableFuture<Outcome> run = agent.running();
+    if (run != null) {
+      run.join();
+    }
+    agent.children.join();
+    agent.commands.stopAll();
+    if (busy) {
+      agent.commands.sweep();
+    }
+    try {
+      if (greeted.get()) {
+        agent.hooks.fire("SessionEnd", "other", () -> Json.object("reason", "other"));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      agent.toolbox.close();
+      agent.closeJournal();
+      tree.close();
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.deputy.run;
+
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.definition.AgentFile;
+import dev.deputy.definition.Budget;
+import dev.deputy.event.Approver;
+import dev.deputy.event.Event;
+import dev.deputy.hook.Hook;
+import dev.deputy.model.Effort;
+import dev.deputy.model.ModelProvider;
+import dev.deputy.settings.Settings;
+import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.Tool;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the builder collected. The engine only reads it. */
+public final class Options {
+  public Host host = Host.withoutHome();
+  public Path cwd = Path.of("");
+  public final List<Path> addedFolders = new ArrayList<>();
+  public final List<Path> pluginFolders = new ArrayList<>();
+  public final List<String> settings = new ArrayList<>();
+  public Set<Settings.Source> sources = EnumSet.allOf(Settings.Source.class);
+  public final List<String> allow = new ArrayList<>();
+  public final List<String> deny = new ArrayList<>();
+  public final List<AgentFile> agents = new ArrayList<>();
+  public final List<Hook> hooks = new ArrayList<>();
+  public final List<Tool<?>> ownTools = new ArrayList<>();
+  public final Map<String, ModelProvider> providers = new LinkedHashMap<>();
+  public final List<Consumer<Event>> listeners = new ArrayList<>();
+  public final ObjectNode mcpServers = Json.object();
+  public @Nullable List<String> builtInTools;
+  public @Nullable Approver approver;
+  public @Nullable String agent;
+  public @Nullable String model;
+  public final List<String> fallbackModels = new ArrayList<>();
+  public @Nullable Effort effort;
+  public @Nullable PermissionMode mode;
+  public @Nullable String systemPrompt;
+  public String appendPrompt = "";
+  public String appendSubagentPrompt = "";
+  public @Nullable Integer maxTurns;
+  public @Nullable Budget budget;
+  public @Nullable JsonNode outputSchema;
+  public @Nullable Path sessionFolder;
+  public int confirmAgentsPast = Integer.MAX_VALUE;
+  public boolean keepSessions = true;
+  public boolean trust;
+  public boolean skills = true;
+  public boolean onlyGivenMcpServers;
+}

@@ -1,0 +1,360 @@
+package dev.deputy.run;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import dev.deputy.base.Snapshot;
+import dev.deputy.base.Text;
+import dev.deputy.context.GitStatus;
+import dev.deputy.context.Instructions;
+import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.AgentFile;
+import dev.deputy.definition.AgentFolders;
+import dev.deputy.definition.AgentFolders.Folder;
+import dev.deputy.definition.Catalog;
+import dev.deputy.definition.Origin;
+import dev.deputy.definition.Origin.Source;
+import dev.deputy.definition.Problem;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Event;
+import dev.deputy.hook.Hook;
+import dev.deputy.journal.SessionStore;
+import dev.deputy.permission.Limits;
+import dev.deputy.permission.Place;
+import dev.deputy.permission.Rule;
+import dev.deputy.permission.Rules;
+import dev.deputy.permission.ToolList;
+import dev.deputy.provider.Models;
+import dev.deputy.settings.Settings;
+import dev.deputy.settings.Trust;
+import dev.deputy.shell.Sandbox;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One project as all its sessions see it: settings, trust, models, agent files and instructions.
+ */
+public final class Workspace implements AutoCloseable {
+  static final String TRUST_MEND = "If you trust the folder, run deputy trust, or pass --trust.";
+
+  private static final AgentInfo NOBODY =
+      new AgentInfo(AgentInfo.MAIN, AgentInfo.MAIN, null, null, 0, "", null);
+  private static final int PROBLEMS_SHOWN = 5;
+  private static final int DESCRIPTION_TOKENS = 15_000;
+
+  public final Options options;
+  public final Host host;
+  public final Path cwd;
+  public final Trust trust;
+  public final Settings settings;
+  public final Models models;
+  public final SessionStore sessions;
+  final List<Hook> hooks = new ArrayList<>();
+  final List<Path> addedFolders = new CopyOnWriteArrayList<>();
+  public final Map<String, String> childEnv;
+  final Instructions instructions;
+  final Snapshot<List<Instructions.Page>> pages;
+  final Snapshot<String> gitStatus;
+  final Snapshot<Optional<Path>> sandboxProgram;
+  private final Snapshot<Catalog> catalog;
+  private final AgentFolders agentFolders;
+  private final List<String> secrets;
+  private final Set<String> said = ConcurrentHashMap.newKeySet();
+
+  public Workspace(Options options) {
+    this.options = options;
+    cwd = existingFolder(options.cwd);
+    options.addedFolders.forEach(folder -> addedFolders.add(existingFolder(cwd.resolve(folder))));
+    trust = new Trust(options.host, options.trust);
+    settings =
+        Settings.load(options.host, cwd, flagLayers(), options.sources, () -> trust.covers(cwd));
+    Map<String, String> env = new HashMap<>(options.host.env());
+    env.putAll(Json.textMap(settings.members("/env")));
+    host = options.host.withEnv(env);
+    models =
+        new Models(
+            host,
+            settings.members("/providers"),
+            Json.textMap(settings.members("/modelAliases")),
+            options.providers);
+    secrets =
+        models.keyVariables().stream()
+            .flatMap(name -> Stream.of(options.host.variable(name), host.variable(name)))
+            .filter(key -> key != null && key.length() >= 8)
+            .map(Objects::requireNonNull)
+            .distinct()
+            .toList();
+    env.keySet().removeAll(models.keyVariables());
+    env.values().removeAll(secrets);
+    env.put("CLAUDE_PROJECT_DIR", cwd.toString());
+    childEnv = Map.copyOf(env);
+    Path state = host.stateFolder();
+    sessions =
+        new SessionStore(
+            options.sessionFolder != null || state == null
+                ? options.sessionFolder
+                : state.resolve("sessions"));
+    settings.notices().forEach(this::notice);
+    loadHooks();
+    var limits =
+        new Limits(
+            new Rules(settings, cwd, host.home()),
+            new Place(cwd, host, null),
+            new ToolList(null, List.of(), anchors()),
+            List.of(),
+            null,
+            Set.of());
+    instructions =
+        new Instructions(
+            host,
+            cwd,
+            settings,
+            options.sources,
+            () -> trust.covers(cwd),
+            limits::mayRead,
+            this::notice);
+    pages = new Snapshot<>(instructions::load);
+    gitStatus = new Snapshot<>(() -> GitStatus.of(cwd, childEnv));
+    sandboxProgram = new Snapshot<>(() -> Sandbox.find(options.host));
+    agentFolders = new AgentFolders(host, options.agents, this::reportProblems);
+    catalog = new Snapshot<>(this::scanAgents);
+    reportProblems(options.agents);
+  }
+
+  static Path existingFolder(Path folder) {
+    if (!Files.isDirectory(folder)) {
+      throw new DeputyException(folder.toAbsolutePath() + " is not a folder.");
+    }
+    return Disk.real(folder);
+  }
+
+  Rule.Anchors anchors() {
+    return new Rule.Anchors(cwd, cwd, host.home());
+  }
+
+  private List<Settings.Layer> flagLayers() {
+    ObjectNode rules =
+        Json.object("permissions", Json.object("allow", options.allow, "deny", options.deny));
+    List<Settings.Layer> layers =
+        new ArrayList<>(
+            List.of(new Settings.Layer(Settings.Source.FLAG, "given at start", cwd, rules, true)));
+    for (String value : options.settings.reversed()) {
+      boolean inline = value.strip().startsWith("{");
+      layers.add(
+          new Settings.Layer(
+              Settings.Source.FLAG,
+              inline ? "--settings" : value,
+              inline ? cwd : requireNonNullElse(cwd.resolve(value).getParent(), cwd),
+              Json.inlineOrFile(value, cwd, "--settings"),
+              true));
+    }
+    return layers;
+  }
+
+  private void loadHooks() {
+    Set<List<Object>> seen = new HashSet<>();
+    for (Settings.Layer layer : settings.layers()) {
+      if (layer.values().has("hooks")
+          && (layer.source() == Settings.Source.MANAGED
+              ? !settings.isPolicy("/disableAllHooks")
+              : allowsOwnHooks())) {
+        parseHooks(layer.values().path("hooks"), layer.origin()).stream()
+            .filter(hook -> seen.add(List.of(hook.event(), hook.matcher(), hook.handler())))
+            .forEach(hooks::add);
+      }
+    }
+    hooks.addAll(options.hooks);
+  }
+
+  List<Hook> parseHooks(JsonNode config, String origin) {
+    try {
+      return Hook.parse(config, origin, problem -> notice(origin + ": " + problem));
+    } catch (DeputyException e) {
+      throw new DeputyException(origin + ": " + e.getMessage() + ".", e);
+    }
+  }
+
+  boolean allowsOwnHooks() {
+    return !settings.isOn("/disableAllHooks") && !settings.isPolicy("/allowManagedHooksOnly");
+  }
+
+  /** Says what an untrusted folder's settings lose, and refuses to go on without their guards. */
+  void checkWithheld() {
+    for (Settings.Withheld withheld : settings.withheld()) {
+      if (withheld.key().equals("hooks")
+          && allowsOwnHooks()
+          && parseHooks(withheld.value(), withheld.origin()).stream().anyMatch(Hook::isGuard)) {
+        throw new DeputyException(
+            withheld.origin()
+                + " has a PreToolUse guard, which cannot run in an untrusted folder, and nothing runs without it. "
+                + TRUST_MEND);
+      }
+    }
+    if (!settings.withheld().isEmpty()) {
+      notice(
+          "This folder is not trusted, so these settings are not applied: "
+              + settings.withheld().stream()
+                  .map(Settings.Withheld::key)
+                  .distinct()
+                  .collect(joining(", "))
+              + ". "
+              + TRUST_MEND);
+    }
+  }
+
+  /** What the project would run or grant if it were trusted. */
+  public List<String> awaitingTrust() {
+    List<String> lines = new ArrayList<>();
+    settings
+        .withheld()
+        .forEach(
+            withheld ->
+                lines.add(
+                    Disk.shown(cwd, Path.of(withheld.origin()))
+                        + ": "
+                        + withheld.key()
+                        + " "
+                        + Json.write(withheld.value())));
+    for (AgentDefinition agent : knownCatalog().agents()) {
+      for (String field : Resolver.needingTrust(agent)) {
+        if (!trusts(agent.origin())) {
+          lines.add(
+              Disk.shown(cwd, Path.of(agent.origin().where()))
+                  + ": "
+                  + field
+                  + " "
+                  + Json.write(Records.toJson(agent).path(field)));
+        }
+      }
+    }
+    return lines;
+  }
+
+  /** Whether what this origin declares may run things and grant things. */
+  boolean trusts(Origin origin) {
+    return origin.source() != Source.PROJECT
+        || trust.covers(requireNonNullElse(origin.folder(), cwd));
+  }
+
+  /** The agents as they were on disk no earlier than this {@link System#nanoTime}. */
+  public Catalog catalog(long since) {
+    return catalog.since(since);
+  }
+
+  public Catalog knownCatalog() {
+    return catalog.latest();
+  }
+
+  private Catalog scanAgents() {
+    Catalog scanned = agentFolders.scan(folders("agents"));
+    if (scanned.files().stream()
+            .map(AgentFile::definition)
+            .mapToInt(agent -> agent == null ? 0 : Text.tokens(agent.description()))
+            .sum()
+        > DESCRIPTION_TOKENS) {
+      notice(
+          "The agents' descriptions pass 15,000 tokens, and every request of an agent that can delegate carries them. Shorten them, or remove agents that you do not use.");
+    }
+    return scanned;
+  }
+
+  /**
+   * Each {@code .claude} subfolder of this name: managed, the project's from the nearest up, added,
+   * the user's.
+   */
+  List<Folder> folders(String name) {
+    List<Folder> folders = new ArrayList<>();
+    Path user = host.claudeFolder();
+    if (host.managed() != null) {
+      folders.add(
+          new Folder(Source.MANAGED, host.managed().resolve(".claude").resolve(name), null, ""));
+    }
+    Path top = requireNonNullElse(Disk.repositoryRoot(cwd), cwd);
+    Stream<Path> own =
+        options.sources.contains(Settings.Source.PROJECT)
+            ? Stream.iterate(
+                cwd, folder -> folder != null && folder.startsWith(top), Path::getParent)
+            : Stream.empty();
+    Stream.concat(own, addedFolders.stream())
+        .filter(folder -> user == null || !folder.resolve(".claude").equals(Disk.real(user)))
+        .forEach(
+            folder ->
+                folders.add(
+                    new Folder(
+                        Source.PROJECT, folder.resolve(".claude").resolve(name), folder, "")));
+    if (user != null && options.sources.contains(Settings.Source.USER)) {
+      folders.add(new Folder(Source.USER, user.resolve(name), null, ""));
+    }
+    return folders;
+  }
+
+  private void reportProblems(List<AgentFile> files) {
+    List<AgentFile> odd =
+        files.stream()
+            .filter(
+                file ->
+                    file.problems().stream()
+                        .anyMatch(problem -> problem.severity() != Problem.Severity.INFO))
+            .toList();
+    long broken = odd.stream().filter(file -> file.definition() == null).count();
+    for (AgentFile file : files) {
+      for (Problem problem : file.problems()) {
+        boolean shown =
+            problem.severity() == Problem.Severity.ERROR
+                ? broken <= PROBLEMS_SHOWN
+                : problem.severity() == Problem.Severity.WARNING && odd.size() <= PROBLEMS_SHOWN;
+        notice(file.describe(problem), !shown);
+      }
+    }
+    if (odd.size() > PROBLEMS_SHOWN) {
+      notice(
+          odd.size()
+              + " agent files have problems, and "
+              + broken
+              + " of them did not load. See deputy agents check.");
+    }
+  }
+
+  /** Tells the user something, once. */
+  void notice(String text) {
+    notice(text, false);
+  }
+
+  private void notice(String text, boolean debug) {
+    if (said.add(text)) {
+      options.listeners.forEach(listener -> listener.accept(new Event.Notice(NOBODY, text, debug)));
+    }
+  }
+
+  /** A key that a command or a file reveals goes neither to a model nor into a journal. */
+  String withoutKeys(String text) {
+    String clean = text;
+    for (String secret : secrets) {
+      clean = clean.replace(secret, "[key withheld]");
+    }
+    return clean;
+  }
+
+  @Override
+  public void close() {
+    models.close();
+  }
+}

@@ -1,0 +1,279 @@
+package dev.deputy.worktree;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import dev.deputy.base.TextFile;
+import dev.deputy.shell.Git;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.eclipse.jgit.ignore.IgnoreNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Creates, reviews and removes drafts. Nothing is removed on its own unless git confirms that it is
+ * untouched.
+ */
+public record Worktrees(Map<String, String> env) {
+  /** Git does not guard its list of worktrees against changes made at the same time. */
+  private static final Object LIST_LOCK = new Object();
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  /**
+   * The agent's draft: the one that it left, or a new one from the current commit of this folder.
+   */
+  public Draft open(Path folder, String id, String agent, String task) throws IOException {
+    Path source = Disk.repositoryRoot(folder);
+    if (source == null) {
+      throw new DeputyException(
+          "isolation: worktree needs a git repository, and "
+              + folder
+              + " is not in one. Run git init and commit, or remove the isolation.");
+    }
+    Path checkout = Disk.projectRoot(source);
+    Optional<Draft> left =
+        list(checkout).stream().filter(draft -> draft.id().equals(id)).findFirst();
+    if (left.isPresent()) {
+      return left.get();
+    }
+    var git = new Git(source, env);
+    Git.Done head = git.attempt("rev-parse", "--verify", "HEAD");
+    if (head.status() != 0) {
+      throw new DeputyException(
+          "isolation: worktree needs a commit to start from. Commit something in "
+              + source
+              + " first.");
+    }
+    Path home = checkout.resolve(Draft.FOLDER);
+    if (!Disk.real(home).equals(home)) {
+      throw new DeputyException(
+          home
+              + " lies behind a symbolic link, so a worktree there could not be confined. Make it a real folder.");
+    }
+    var draft =
+        new Draft(
+            id,
+            agent,
+            task,
+            checkout,
+            head.text().strip(),
+            !git.run("status", "--porcelain").isEmpty(),
+            Map.of());
+    exclusively(
+        checkout,
+        () ->
+            git.run(
+                "worktree",
+                "add",
+                "--no-checkout",
+                "-B",
+                draft.branch(),
+                draft.path().toString(),
+                draft.base()));
+    new Git(draft.path(), env).run("reset", "--hard", "--quiet");
+    var ready =
+        new Draft(
+            id,
+            agent,
+            task,
+            checkout,
+            draft.base(),
+            draft.dirty(),
+            copyIncluded(git, draft.path()));
+    Disk.replace(ready.record(), Json.write(ready).getBytes(UTF_8));
+    return ready;
+  }
+
+  private static void exclusively(Path checkout, Step step) throws IOException {
+    synchronized (LIST_LOCK) {
+      // The file that hides drafts from git also serves as the lock between processes.
+      try (var ignore =
+          new RandomAccessFile(
+              Files.createDirectories(checkout.resolve(Draft.FOLDER))
+                  .resolve(".gitignore")
+                  .toFile(),
+              "rw")) {
+        if (ignore.length() == 0) {
+          ignore.writeBytes("*\n");
+        }
+        ignore.getChannel().lock();
+        step.run();
+      }
+    }
+  }
+
+  private static Map<String, String> copyIncluded(Git git, Path target) throws IOException {
+    Path list = git.folder().resolve(".worktreeinclude");
+    Map<String, String> copied = new TreeMap<>();
+    if (!Files.isRegularFile(list)) {
+      return copied;
+    }
+    var wanted = new IgnoreNode();
+    wanted.parse(new ByteArrayInputStream(TextFile.read(list, 1 << 20).text().getBytes(UTF_8)));
+    for (String name : ignoredFiles(git)) {
+      boolean named =
+          Stream.iterate(Path.of(name), Objects::nonNull, Path::getParent)
+              .map(path -> wanted.checkIgnored(path.toString(), !path.toString().equals(name)))
+              .filter(Objects::nonNull)
+              .findFirst()
+              .orElse(false);
+      if (named
+          && !name.startsWith(Draft.FOLDER)
+          && Files.isRegularFile(git.folder().resolve(name), NOFOLLOW_LINKS)) {
+        Files.createDirectories(requireNonNull(target.resolve(name).getParent()));
+        copied.put(
+            name,
+            fingerprint(
+                Files.copy(
+                    git.folder().resolve(name),
+                    target.resolve(name),
+                    StandardCopyOption.COPY_ATTRIBUTES)));
+      }
+    }
+    return copied;
+  }
+
+  private static List<String> ignoredFiles(Git git) throws IOException {
+    return Arrays.stream(
+            git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0"))
+        .filter(name -> !name.isEmpty())
+        .toList();
+  }
+
+  private static String fingerprint(Path file) throws IOException {
+    return Files.size(file) + " " + Files.getLastModifiedTime(file);
+  }
+
+  /** What git must write to commit on the draft's branch. */
+  public List<Path> gitFolders(Draft draft) throws IOException {
+    Path common =
+        Path.of(
+            new Git(draft.checkout(), env)
+                .run("rev-parse", "--path-format=absolute", "--git-common-dir"));
+    return Stream.of(
+            "objects",
+            "worktrees/" + draft.id(),
+            "refs/heads/deputy/" + draft.id(),
+            "logs/refs/heads/deputy/" + draft.id())
+        .map(common::resolve)
+        .toList();
+  }
+
+  /**
+   * Removes the draft if nothing in it is changed, committed or created, ignored files included.
+   */
+  public boolean removeIfUntouched(Draft draft) {
+    try {
+      var git = new Git(draft.path(), env);
+      if (!git.run("status", "--porcelain", "--untracked-files=all", "--ignore-submodules=none")
+              .isEmpty()
+          || !git.run("rev-parse", "HEAD", draft.branch()).lines().allMatch(draft.base()::equals)
+          || !git.run("reflog", "--format=%H").lines().allMatch(draft.base()::equals)) {
+        return false;
+      }
+      for (String name : ignoredFiles(git)) {
+        if (!fingerprint(draft.path().resolve(name)).equals(draft.included().get(name))) {
+          return false;
+        }
+      }
+      discard(draft);
+      return true;
+    } catch (IOException unconfirmed) {
+      return false;
+    }
+  }
+
+  /** The drafts left in the repository around this folder. */
+  public List<Draft> list(Path folder) {
+    Path checkout = Disk.projectRoot(folder);
+    List<Draft> drafts = new ArrayList<>();
+    for (Path file : Disk.list(checkout.resolve(Draft.FOLDER))) {
+      if (Disk.name(file).matches("\\w+\\.json")) {
+        // The place comes from where the record is, so that a moved or planted one cannot point
+        // elsewhere.
+        ObjectNode record =
+            Json.parseConfig(readIfThere(file), file.toString())
+                .put("checkout", checkout.toString())
+                .put("id", Disk.name(file).replace(".json", ""));
+        if (Json.text(record, "base").matches("[0-9a-f]{40,64}")) {
+          drafts.add(Records.fromJson(record, Draft.class));
+        }
+      }
+    }
+    return drafts;
+  }
+
+  /** Another agent may remove its draft at any moment. */
+  private static String readIfThere(Path file) {
+    try {
+      return Files.readString(file);
+    } catch (IOException gone) {
+      return "";
+    }
+  }
+
+  /** Everything that differs from the base, committed or not, as a patch; or as a summary. */
+  public byte[] diff(Draft draft, boolean summary) throws IOException {
+    Path index = Files.createTempDirectory("deputy-index").resolve("index");
+    try {
+      Map<String, String> variables = new HashMap<>(env);
+      variables.put("GIT_INDEX_FILE", index.toString());
+      var git = new Git(draft.path(), variables);
+      git.run("read-tree", "HEAD");
+      git.run("add", "--all");
+      return git.checked(
+              "diff-index", "--cached", summary ? "--shortstat" : "--binary", draft.base())
+          .bytes()
+          .toByteArray();
+    } finally {
+      Disk.deleteTree(requireNonNull(index.getParent()));
+    }
+  }
+
+  /** Copies the draft's changes into the checkout's files: all of them, or on a conflict none. */
+  public void apply(Draft draft) throws IOException {
+    Path patch = Files.createTempFile("deputy-draft", ".patch");
+    try {
+      new Git(draft.checkout(), env)
+          .run(
+              "apply",
+              "--allow-empty",
+              "--whitespace=nowarn",
+              Files.write(patch, diff(draft, false)).toString());
+    } finally {
+      Files.delete(patch);
+    }
+  }
+
+  public void discard(Draft draft) throws IOException {
+    var git = new Git(draft.checkout(), env);
+    exclusively(
+        draft.checkout(),
+        () -> {
+          git.run("worktree", "remove", "--force", draft.path().toString());
+          git.attempt("branch", "-D", draft.branch());
+          Files.deleteIfExists(draft.record());
+        });
+  }
+}
