@@ -1,0 +1,127 @@
+package dev.deputy.cli.headless;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.Deputy;
+import dev.deputy.DeputyBuilder;
+import dev.deputy.Session;
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import dev.deputy.base.Text;
+import dev.deputy.base.TextFile;
+import dev.deputy.cli.io.Arguments;
+import dev.deputy.cli.io.Flag;
+import dev.deputy.cli.io.OnSignal;
+import dev.deputy.cli.io.Progress;
+import dev.deputy.cli.io.Setup;
+import dev.deputy.cli.io.Stdio;
+import dev.deputy.event.Outcome;
+import dev.deputy.model.Usage;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+
+/**
+ * {@code deputy -p}: one prompt in, one answer out, and an exit code that says whether it
+ * completed.
+ */
+public final class PrintMode {
+  enum Format {
+    TEXT,
+    JSON,
+    STREAM_JSON
+  }
+
+  private static final int MAX_INPUT = 10 << 20;
+
+  private PrintMode() {}
+
+  public static int run(Arguments arguments, Stdio io) throws IOException, InterruptedException {
+    Format format = arguments.choice(Flag.OUTPUT_FORMAT, Format.class).orElse(Format.TEXT);
+    var progress =
+        new Progress(
+            arguments,
+            io,
+            io.isTerminal(2) || (arguments.has(Flag.VERBOSE) && format == Format.TEXT));
+    DeputyBuilder builder = Setup.builder(arguments, io).listener(progress);
+    var result = new ResultJson();
+    try (Deputy deputy = builder.build();
+        Session session = Setup.session(deputy, arguments)) {
+      String prompt = prompt(arguments, io);
+      if (format != Format.TEXT) {
+        session.listen(result);
+      }
+      if (format == Format.STREAM_JSON) {
+        var stream =
+            new StreamJson(
+                io,
+                session,
+                arguments.has(Flag.PARTIAL_MESSAGES),
+                arguments.has(Flag.FORWARD_TEXT));
+        stream.init(deputy);
+        session.listen(stream);
+      }
+      try (var _ = new OnSignal(session::close)) {
+        Outcome outcome = session.run(prompt);
+        if (format == Format.TEXT) {
+          printText(outcome, io);
+        } else {
+          io.emit(result.of(outcome, session.id(), session.spent()));
+        }
+        session.close();
+        return outcome.completed() && !io.out().checkError() ? 0 : 1;
+      }
+    } catch (DeputyException e) {
+      if (format != Format.TEXT) {
+        io.emit(result.of(ResultJson.failure(DeputyException.describe(e)), "", Usage.NONE));
+      }
+      throw e;
+    }
+  }
+
+  private static void printText(Outcome outcome, Stdio io) {
+    String answer = outcome.output() == null ? outcome.report() : Json.write(outcome.output());
+    if (!answer.isEmpty()) {
+      io.out().println(io.isTerminal(1) ? Text.visible(answer) : answer);
+    }
+    Map<String, Integer> denied = outcome.tally().denied();
+    if (!denied.isEmpty()) {
+      io.warn(
+          "denied: "
+              + denied.entrySet().stream()
+                  .map(entry -> entry.getKey() + " x" + entry.getValue())
+                  .collect(joining(", "))
+              + ". --verbose shows why; --allowedTools approves calls in advance.");
+    }
+    if (!outcome.completed()) {
+      io.warn(Records.name(outcome.status()) + ": " + outcome.cause());
+    }
+  }
+
+  /** The words, then whatever is piped in. */
+  private static String prompt(Arguments arguments, Stdio io) throws IOException {
+    String words = String.join(" ", arguments.words);
+    if (io.isTerminal(0)) {
+      return words;
+    }
+    Thread reminder =
+        Thread.ofPlatform()
+            .daemon()
+            .start(
+                new FutureTask<>(
+                    () -> {
+                      Thread.sleep(3000);
+                      io.warn(
+                          "waiting for standard input to end. If there is none, add </dev/null.");
+                      return true;
+                    }));
+    byte[] piped = io.in().readNBytes(MAX_INPUT + 1);
+    reminder.interrupt();
+    if (piped.length > MAX_INPUT) {
+      throw new DeputyException(
+          "Standard input is over 10 MB. Save it to a file, and name the file in the prompt.");
+    }
+    return (words + "\n\n" + TextFile.decode(piped, "Standard input").text()).strip();
+  }
+}

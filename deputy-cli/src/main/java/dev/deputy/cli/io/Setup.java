@@ -1,0 +1,136 @@
+package dev.deputy.cli.io;
+
+import dev.deputy.Deputy;
+import dev.deputy.DeputyBuilder;
+import dev.deputy.Session;
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
+import dev.deputy.base.TextFile;
+import dev.deputy.definition.Budget;
+import dev.deputy.model.Effort;
+import dev.deputy.permission.ToolNames;
+import dev.deputy.settings.Settings;
+import dev.deputy.tool.PermissionMode;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Turns flags into a {@link Deputy} and a {@link Session}. */
+public final class Setup {
+  /** The flags that shape what agents get, wherever they run. */
+  public static final Set<Flag> FLAGS =
+      Collections.unmodifiableSet(EnumSet.range(Flag.MAX_BUDGET, Flag.ADD_DIR));
+
+  private Setup() {}
+
+  public static DeputyBuilder builder(Arguments arguments, Stdio io) {
+    Path cwd = io.cwd();
+    DeputyBuilder builder =
+        Deputy.builder()
+            .host(io.host())
+            .project(cwd)
+            .trust(arguments.has(Flag.TRUST))
+            .keepSessions(!arguments.has(Flag.NO_PERSISTENCE));
+    arguments.get(Flag.MODEL).ifPresent(builder::model);
+    arguments
+        .all(Flag.FALLBACK_MODEL)
+        .forEach(list -> ToolNames.split(list).forEach(builder::fallbackModel));
+    arguments.choice(Flag.EFFORT, Effort.class).ifPresent(builder::effort);
+    arguments.get(Flag.AGENT).ifPresent(builder::mainAgent);
+    arguments
+        .all(Flag.AGENTS)
+        .reversed()
+        .forEach(value -> builder.agents(Json.inlineOrFile(value, cwd, "--agents")));
+    text(arguments, Flag.SYSTEM_PROMPT, Flag.SYSTEM_PROMPT_FILE, cwd)
+        .ifPresent(builder::systemPrompt);
+    text(arguments, Flag.APPEND_PROMPT, Flag.APPEND_PROMPT_FILE, cwd)
+        .ifPresent(builder::appendSystemPrompt);
+    text(arguments, Flag.APPEND_SUBAGENT_PROMPT, Flag.APPEND_SUBAGENT_PROMPT_FILE, cwd)
+        .ifPresent(builder::appendSubagentPrompt);
+    if (arguments.has(Flag.TOOLS) && !arguments.all(Flag.TOOLS).contains("default")) {
+      builder.builtInTools(rules(arguments, Flag.TOOLS));
+    }
+    rules(arguments, Flag.ALLOW).forEach(builder::allow);
+    rules(arguments, Flag.DENY).forEach(builder::deny);
+    if (arguments.has(Flag.BYPASS)) {
+      builder.permissionMode(PermissionMode.BYPASS_PERMISSIONS);
+    }
+    arguments
+        .get(Flag.PERMISSION_MODE)
+        .map(PermissionMode::parse)
+        .ifPresent(builder::permissionMode);
+    arguments.all(Flag.SETTINGS).forEach(builder::settings);
+    arguments
+        .get(Flag.SETTING_SOURCES)
+        .ifPresent(
+            list ->
+                builder.settingSources(
+                    ToolNames.split(list).stream()
+                        .map(
+                            name ->
+                                Arguments.choice(Flag.SETTING_SOURCES, name, Settings.Source.class))
+                        .collect(Collectors.toSet())));
+    arguments
+        .all(Flag.ADD_DIR)
+        .forEach(folder -> builder.addFolder(io.host().resolve(cwd, folder)));
+    arguments.count(Flag.MAX_TURNS).ifPresent(builder::maxTurns);
+    arguments.amount(Flag.MAX_BUDGET).map(Budget::ofUsd).ifPresent(builder::budget);
+    arguments
+        .get(Flag.JSON_SCHEMA)
+        .ifPresent(value -> builder.outputSchema(Json.inlineOrFile(value, cwd, "--json-schema")));
+    return builder;
+  }
+
+  public static Session session(Deputy deputy, Arguments arguments) {
+    Optional<String> id = arguments.get(Flag.SESSION_ID);
+    Optional<String> earlier =
+        arguments.has(Flag.CONTINUE) && !arguments.has(Flag.RESUME)
+            ? Optional.of(
+                deputy
+                    .sessions()
+                    .list(deputy.folder())
+                    .findFirst()
+                    .orElseThrow(
+                        () -> new DeputyException("This folder has no session to continue."))
+                    .id())
+            : arguments.get(Flag.RESUME);
+    if (earlier.isEmpty()) {
+      return id.map(deputy::newSession).orElseGet(deputy::newSession);
+    }
+    if (arguments.has(Flag.FORK_SESSION)) {
+      return deputy.branch(earlier.get(), id.orElse(null));
+    }
+    if (id.isPresent()) {
+      throw new UsageException(
+          "--session-id names a new session. With --resume or --continue, add --fork-session.");
+    }
+    return deputy.resume(earlier.get());
+  }
+
+  private static List<String> rules(Arguments arguments, Flag flag) {
+    return arguments.all(flag).stream().flatMap(list -> ToolNames.split(list).stream()).toList();
+  }
+
+  private static Optional<String> text(Arguments arguments, Flag inline, Flag file, Path cwd) {
+    return arguments
+        .get(inline)
+        .or(
+            () ->
+                arguments
+                    .get(file)
+                    .map(
+                        path -> {
+                          try {
+                            return TextFile.read(cwd.resolve(path), 10 << 20).text();
+                          } catch (IOException e) {
+                            throw new DeputyException(
+                                file.longName() + ": " + DeputyException.describe(e), e);
+                          }
+                        }));
+  }
+}
