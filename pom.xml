@@ -17,6 +17,8 @@
   <modules>
     <module>deputy-core</module>
     <module>deputy-testkit</module>
+    <module>deputy-mcp</module>
+    <module>deputy-documents</module>
     <module>deputy-cli</module>
   </modules>
 

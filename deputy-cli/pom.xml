@@ -41,6 +41,21 @@
       <artifactId>jline-terminal-ffm</artifactId>
       <version>4.6.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.deputy</groupId>
+      <artifactId>deputy-mcp</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.deputy</groupId>
+      <artifactId>deputy-documents</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>2.24.3</version>
+    </dependency>
   </dependencies>
 
   <build>

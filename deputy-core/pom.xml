@@ -78,5 +78,27 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jsoup</groupId>
+      <artifactId>jsoup</artifactId>
+      <version>1.24.1</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The manual, which the deputy-guide agent answers from. -->
+        <directory>..</directory>
+        <targetPath>dev/deputy/skill/manual</targetPath>
+        <includes>
+          <include>README.md</include>
+          <include>docs/*.md</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

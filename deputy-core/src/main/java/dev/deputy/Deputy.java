@@ -5,10 +5,13 @@ import dev.deputy.definition.Catalog;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.SessionStore;
+import dev.deputy.plugin.Plugin;
 import dev.deputy.run.MainAgent;
 import dev.deputy.run.Options;
 import dev.deputy.run.Workspace;
+import dev.deputy.server.Server;
 import dev.deputy.settings.Settings;
+import dev.deputy.skill.Skill;
 import dev.deputy.worktree.Worktrees;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,6 +115,20 @@ public final class Deputy implements AutoCloseable {
   /** The agents as they are on disk now. */
   public Catalog agents() {
     return workspace.catalog(System.nanoTime());
+  }
+
+  /** The skills and commands as they are on disk now. */
+  public List<Skill> skills() {
+    return List.copyOf(workspace.extensions.skills.since(System.nanoTime()).values());
+  }
+
+  /** The state of each shared MCP server. One that no agent has wanted yet is pending. */
+  public List<Server.Status> servers() {
+    return workspace.extensions.servers.latest().values().stream().map(Server::status).toList();
+  }
+
+  public List<Plugin> plugins() {
+    return workspace.extensions.plugins;
   }
 
   /** The kept sessions of every project. */

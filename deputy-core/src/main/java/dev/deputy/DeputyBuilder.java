@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -152,6 +153,40 @@ public final class DeputyBuilder {
               + "'. Use up to 64 letters, digits, _ and -, and a name that no other tool has.");
     }
     return change(() -> options.ownTools.add(tool));
+  }
+
+  /**
+   * Adds MCP servers: an object from each name to its entry, as in {@code .mcp.json}. They need
+   * deputy-mcp.
+   */
+  public DeputyBuilder mcpServers(JsonNode servers) {
+    return change(
+        () ->
+            servers
+                .properties()
+                .forEach(server -> options.mcpServers.set(server.getKey(), server.getValue())));
+  }
+
+  /**
+   * Adds an MCP server that lives in this program. The function takes each JSON-RPC message and
+   * gives its response.
+   */
+  public DeputyBuilder mcpServer(String name, UnaryOperator<JsonNode> exchange) {
+    return change(() -> options.ownServers.put(name, exchange));
+  }
+
+  /** Leaves out the MCP servers of the user, the project and plugins. */
+  public DeputyBuilder onlyGivenMcpServers(boolean only) {
+    return change(() -> options.onlyGivenMcpServers = only);
+  }
+
+  public DeputyBuilder plugin(Path folder) {
+    return change(() -> options.pluginFolders.add(folder));
+  }
+
+  /** Whether skills and commands load at all. */
+  public DeputyBuilder skills(boolean enabled) {
+    return change(() -> options.skills = enabled);
   }
 
   /** The only built-in tools that any agent gets. */

@@ -54,7 +54,16 @@ public final class Session implements AutoCloseable {
    *     them
    */
   public CompletableFuture<Outcome> send(String prompt) throws InterruptedException {
-    CompletableFuture<Outcome> result = main.send(prompt).copy();
+    return send(prompt, "");
+  }
+
+  /**
+   * As {@link #send(String)}, with text after the prompt that is only data: no mention or command
+   * in it counts.
+   */
+  public CompletableFuture<Outcome> send(String prompt, String attached)
+      throws InterruptedException {
+    CompletableFuture<Outcome> result = main.send(prompt, attached).copy();
     var _ =
         result.whenComplete(
             (_, _) -> {
@@ -134,7 +143,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** The main agent's tools. */
-  public List<String> tools() {
+  public List<String> tools() throws InterruptedException {
     return main.toolNames();
   }
 

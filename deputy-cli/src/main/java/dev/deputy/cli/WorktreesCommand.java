@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.Deputy;
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
@@ -12,7 +13,6 @@ import dev.deputy.cli.io.UsageException;
 import dev.deputy.worktree.Draft;
 import dev.deputy.worktree.Worktrees;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 
 /** {@code deputy worktrees}. */
@@ -31,8 +31,11 @@ final class WorktreesCommand {
                 draft.id(),
                 draft.agent(),
                 draft.task(),
-                Files.isDirectory(draft.path())
-                    ? new String(worktrees.diff(draft, true), UTF_8).strip()
+                draft.exists()
+                    ? (new String(worktrees.diff(draft, true), UTF_8).strip()
+                            + " "
+                            + ignored(worktrees, draft))
+                        .strip()
                     : "its folder is gone");
           }
           io.say(drafts.isEmpty() ? "No drafts in this repository." : table.toString());
@@ -57,6 +60,15 @@ final class WorktreesCommand {
                     + draft.path()
                     + ".",
                 e);
+          }
+          String left = ignored(worktrees, draft);
+          if (!left.isEmpty()) {
+            io.warn(
+                "not copied "
+                    + left
+                    + ". Copy what you need from "
+                    + draft.path()
+                    + " before you discard it.");
           }
           io.say(
               "Applied to "
@@ -84,5 +96,16 @@ final class WorktreesCommand {
           "'" + id + "' does not name exactly one draft. See deputy worktrees.");
     }
     return found.getFirst();
+  }
+
+  private static String ignored(Worktrees worktrees, Draft draft) throws IOException {
+    List<String> names = worktrees.ignoredWork(draft);
+    return names.isEmpty()
+        ? ""
+        : "("
+            + Text.count(names.size(), "ignored file")
+            + ": "
+            + Text.line(String.join(", ", names), 120)
+            + ")";
   }
 }

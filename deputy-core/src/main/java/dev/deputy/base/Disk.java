@@ -1,6 +1,7 @@
 package dev.deputy.base;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -118,7 +119,7 @@ public final class Disk {
   public static SortedMap<Path, BasicFileAttributes> markdownBelow(
       Path folder, Consumer<IOException> unreadable) {
     SortedMap<Path, BasicFileAttributes> files = new TreeMap<>();
-    if (!Files.isDirectory(folder)) {
+    if (!Files.exists(folder)) {
       return files;
     }
     try {
@@ -200,5 +201,13 @@ public final class Disk {
   /** Twelve hex digits that are unique in practice, and no secret. */
   public static String randomId() {
     return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()).substring(4);
+  }
+
+  /** The folder, then each above it as far as its repository's root. */
+  public static List<Path> upToRoot(Path start) {
+    Path top = requireNonNullElse(repositoryRoot(start), start);
+    return Stream.iterate(
+            start, folder -> folder != null && folder.startsWith(top), Path::getParent)
+        .toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.deputy.base;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,5 +29,10 @@ public final class Snapshot<T> {
 
   public synchronized T latest() {
     return value == null ? since(0) : value;
+  }
+
+  /** The last reading, without taking one. */
+  public synchronized Optional<T> taken() {
+    return Optional.ofNullable(value);
   }
 }

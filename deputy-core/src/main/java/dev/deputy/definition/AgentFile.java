@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.StringNode;
@@ -52,7 +53,18 @@ public record AgentFile(
           readme ? Problem.Severity.INFO : Problem.Severity.ERROR,
           "no header. Start the file with ---, then name: and description: lines, then ---");
     } catch (DeputyException e) {
-      return failed(origin, Problem.Severity.ERROR, DeputyException.describe(e));
+      String name =
+          Pattern.compile("(?im)^name: *[\"']?([^\"'\\r\\n]+)")
+              .matcher(text)
+              .results()
+              .map(line -> namePrefix + line.group(1).strip())
+              .findFirst()
+              .orElse(null);
+      return new AgentFile(
+          origin,
+          name,
+          null,
+          List.of(new Problem(1, Problem.Severity.ERROR, DeputyException.describe(e))));
     }
   }
 

@@ -29,7 +29,8 @@ public final class AgentFolders {
 
   private record Parsed(FileTime modified, long size, AgentFile file) {}
 
-  private static final List<String> BUILT_IN = List.of("general-purpose", "Explore", "Plan");
+  private static final List<String> BUILT_IN =
+      List.of("general-purpose", "Explore", "Plan", "statusline-setup", "deputy-guide");
 
   private final List<AgentFile> fixed = new ArrayList<>();
   private final Consumer<List<AgentFile>> onParsed;

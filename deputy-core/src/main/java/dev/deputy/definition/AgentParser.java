@@ -82,6 +82,8 @@ final class AgentParser {
               "disallowedTools",
               "maxturn",
               "maxTurns"));
+  private static final String RESTRICTION_LINE =
+      "((allowed.?)?" + String.join("|", RESTRICTIONS) + "|" + Hook.GUARD + ") *:";
   private static final Rule.Anchors ANYWHERE = new Rule.Anchors(Path.of("/"), Path.of("/"), null);
 
   static {
@@ -139,6 +141,15 @@ final class AgentParser {
             read("outputSchema", this::schema),
             or(optional("maxReportTokens", AgentParser::count), 4000),
             optional("autoCompactWindow", AgentParser::count));
+    for (String entry :
+        origin.source() == Origin.Source.FLAG ? List.<String>of() : definition.disallowedTools()) {
+      if (!ToolNames.isPlausible(ToolNames.canonical(entry.split("[( ]", 2)[0]))) {
+        report(
+            requireNonNull(fields.get("disallowedTools")),
+            Severity.WARNING,
+            "disallowedTools: " + entry + " is no built-in tool. Check its spelling");
+      }
+    }
     problems.sort(Comparator.comparingInt(Problem::line));
     boolean loads = problems.stream().noneMatch(problem -> problem.severity() == Severity.ERROR);
     return new AgentFile(
@@ -152,6 +163,10 @@ final class AgentParser {
       Field earlier = name == null ? null : fields.get(name);
       if (name == null) {
         unknown.add(field);
+        if (Text.key(field.key()).equals(Text.key(Hook.GUARD))) {
+          report(
+              field, Severity.ERROR, field.key() + " guards nothing here. Indent it under hooks:");
+        }
         if (field.value().has("tools") && !Text.key(field.key()).equals("metadata")) {
           report(
               field,
@@ -169,13 +184,13 @@ final class AgentParser {
           report(field, Severity.INFO, name + " is not valid YAML, so it is read as plain text");
         }
         if (field.raw()
-            && Pattern.compile("(?im)^[ \\t]+(allowed.?|disallowed.?)?(tools|writes) *:")
+            && Pattern.compile("(?im)^[ \\t]+" + RESTRICTION_LINE)
                 .matcher(String.valueOf(Json.text(field.value())))
                 .find()) {
           report(
               field,
               Severity.ERROR,
-              "a tools or writes line is indented under "
+              "a restriction is indented under "
                   + name
                   + ", where it would limit nothing. Unindent it");
         }
@@ -185,6 +200,18 @@ final class AgentParser {
             RESTRICTIONS.contains(name) ? Severity.ERROR : Severity.WARNING,
             name + " is already set on line " + earlier.line() + ". Keep one of the two");
       }
+    }
+    String opening = Text.first(header.body(), 2000);
+    if (opening.contains("\n---")
+        && opening
+            .lines()
+            .takeWhile(line -> line.matches("\\w[\\w-]*:.*|\\s+\\S.*"))
+            .anyMatch(line -> line.matches("(?i)" + RESTRICTION_LINE + ".*"))) {
+      problems.add(
+          new Problem(
+              1,
+              Severity.ERROR,
+              "a restriction stands after the header's closing ---, where it limits nothing. Remove that ---"));
     }
     if (!unknown.isEmpty()) {
       report(
@@ -255,6 +282,9 @@ final class AgentParser {
 
   private static String name(JsonNode value) {
     String name = text(value);
+    if (name.equals("fork")) {
+      throw new DeputyException("fork is the name of a copy of the parent. Choose another");
+    }
     if (name.length() > 256
         || name.contains(":")
         || name.chars().anyMatch(Character::isISOControl)) {

@@ -72,7 +72,7 @@ public record Outcome(
     List<String> changed = tally.changed();
     String files =
         changed.isEmpty()
-            ? "none"
+            ? (tally.opaque() > 0 ? "unknown" : "none")
             : changed.stream()
                     .limit(FILES_NAMED)
                     .map(file -> Text.line(file, 120))
@@ -90,6 +90,7 @@ public record Outcome(
         + (id == null ? "" : " | agentId: " + id)
         + "\nfiles changed: "
         + files
+        + (tally.opaque() > 0 ? " (" + Text.count(tally.opaque(), "call") + " not tracked)" : "")
         + " | commands: "
         + tally.commands()
         + (tally.failedCommands() > 0 ? " (" + tally.failedCommands() + " failed)" : "")

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
  * What the runtime saw an agent and its descendants do.
  *
  * @param changed the files that file tools and shell redirections changed
+ * @param opaque how many commands and outside tools ran that may have changed other files
  * @param denied how many calls were refused, by tool
  */
 public record Tally(
@@ -18,11 +19,12 @@ public record Tally(
     List<String> changed,
     int commands,
     int failedCommands,
+    int opaque,
     Map<String, Integer> denied) {
   public static final Tally NONE = of(Usage.NONE);
 
   public static Tally of(Usage usage) {
-    return new Tally(usage, 0, List.of(), 0, 0, Map.of());
+    return new Tally(usage, 0, List.of(), 0, 0, 0, Map.of());
   }
 
   public Tally plus(Tally other) {
@@ -38,6 +40,7 @@ public record Tally(
         allChanged,
         commands + other.commands,
         failedCommands + other.failedCommands,
+        opaque + other.opaque,
         allDenied);
   }
 }

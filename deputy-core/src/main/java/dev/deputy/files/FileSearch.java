@@ -1,5 +1,6 @@
 package dev.deputy.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.base.Text;
@@ -80,7 +81,7 @@ final class FileSearch {
       filled = utf8.length;
     }
     for (int i = 0; i < Math.min(filled, 1024); i++) {
-      if (block[i] == 0) {
+      if (block[i] == 0 || (i == 4 && new String(block, 0, 5, ISO_8859_1).equals("%PDF-"))) {
         skipped = "binary";
         return;
       }
@@ -109,6 +110,11 @@ final class FileSearch {
   private void scan(byte[] block, int length, boolean last) {
     if (query.multiline) {
       markSpannedLines(new String(block, 0, length, UTF_8));
+    }
+    // Letters outside ASCII have other bytes in another encoding, so a miss there would prove
+    // nothing.
+    if (!query.pattern.isAscii() && new String(block, 0, length, UTF_8).indexOf('\uFFFD') >= 0) {
+      skipped = "not UTF-8";
     }
     IntUnaryOperator candidates = query.pattern.candidates(block, length);
     int at = 0;
@@ -173,6 +179,7 @@ final class FileSearch {
   private void keep(Line line) {
     if (lines.size() < query.maxLines) {
       lines.add(line);
+      skipped = line.text.indexOf('\uFFFD') >= 0 ? "not UTF-8" : skipped;
     }
   }
 

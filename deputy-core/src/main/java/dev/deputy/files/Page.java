@@ -78,4 +78,8 @@ record Page(String text, long last, boolean more) {
         ? text + "[PARTIAL view: more follows. Go on with offset " + (last + 1) + ".]"
         : text;
   }
+
+  boolean isGarbled() {
+    return text.indexOf('\uFFFD') >= 0 || text.indexOf(0) >= 0;
+  }
 }

@@ -22,9 +22,11 @@ final class SearchPattern {
   private final Pattern regex;
   private final List<String> literals;
   private final boolean ignoreCase;
+  private final boolean ascii;
 
   SearchPattern(String source, boolean ignoreCase, boolean multiline) {
     this.ignoreCase = ignoreCase;
+    this.ascii = source.chars().allMatch(c -> c < 0x80);
     String java = source.replace("(?P<", "(?<").replace("\\<", "\\b").replace("\\>", "\\b");
     java =
         Pattern.compile("\\[:([a-z]+):]")
@@ -161,5 +163,9 @@ final class SearchPattern {
       }
     }
     return literals;
+  }
+
+  boolean isAscii() {
+    return ascii;
   }
 }

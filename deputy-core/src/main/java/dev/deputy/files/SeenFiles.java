@@ -22,8 +22,15 @@ public final class SeenFiles {
     versions.put(file.toRealPath(), version(file));
   }
 
-  boolean isKnown(Path real) {
-    return versions.containsKey(real);
+  void requireCurrent(Path real) throws IOException {
+    if (!isCurrent(real)) {
+      throw new IOException(
+          real
+              + (versions.containsKey(real)
+                  ? " has changed since you read it."
+                  : " exists and you have not read it.")
+              + " Read it, then write again, keeping what should stay.");
+    }
   }
 
   boolean isCurrent(Path real) throws IOException {

@@ -42,13 +42,8 @@ public record WriteTool(SeenFiles seen) implements Tool<WriteTool.Input> {
           if (old == null) {
             return input.content;
           }
-          if (!old.text().isEmpty() && !seen.isCurrent(file)) {
-            throw new IOException(
-                file
-                    + (seen.isKnown(file)
-                        ? " has changed since you read it."
-                        : " exists and you have not read it.")
-                    + " Read it, then write again, keeping what should stay.");
+          if (!old.text().isEmpty()) {
+            seen.requireCurrent(file);
           }
           return old.withLineEndings(input.content);
         });

@@ -119,6 +119,12 @@ public record Hook(
     if (Json.text(handler, field).isBlank()) {
       return "has no " + field;
     }
+    if (matcher.matches("[A-Z]\\w+\\(.*[ :/].*\\)")) {
+      return "has a rule as its matcher. Put the tool's name there, and the rule in 'if'";
+    }
+    if (Json.text(handler, "if").matches(".*\\) *[|,] *[A-Z]\\w+.*")) {
+      return "has several rules in one 'if'. Write one hook for each";
+    }
     try {
       matches("");
       if (handler.has("if")) {
@@ -170,5 +176,12 @@ public record Hook(
         + "("
         + origin
         + ")";
+  }
+
+  /** This hook with more variables for its command. */
+  public Hook withVariables(Map<String, String> variables) {
+    ObjectNode copy = (ObjectNode) handler.deepCopy();
+    variables.forEach(copy.withObject("env")::put);
+    return new Hook(event, matcher, copy, origin, callback);
   }
 }

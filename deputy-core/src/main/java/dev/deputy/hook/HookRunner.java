@@ -197,7 +197,7 @@ public record HookRunner(
         status != 0
             && out.isEmpty()
             && err.matches(
-                "(?s).*(can't open file|Can't open perl script|cannot open .*: No such file|Cannot find module|\\(LoadError\\)).*");
+                "(?s).*(can't open file|Can't open perl script|cannot open .*: No such file|Cannot find module|No module named|\\(LoadError\\)).*");
     if (scriptMissing) {
       return cannotRun(hook, "could not start: " + Text.line(err, 300));
     }

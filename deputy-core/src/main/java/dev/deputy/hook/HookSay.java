@@ -54,7 +54,8 @@ public record HookSay(
         Stream.of(
                 Json.text(specific, "permissionDecision"),
                 Json.text(answer, "behavior"),
-                Json.text(json, "decision"))
+                Json.text(json, "decision"),
+                Json.text(json, "permissionDecision").replace("allow", ""))
             .map(Text::key)
             .toList();
     String reason =

@@ -1,6 +1,7 @@
 package dev.deputy.journal;
 
 import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.Budget;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One line of a journal. The names here are the stored format: change them only with a migration.
@@ -103,8 +105,30 @@ public sealed interface Entry {
   /** A call has its result. */
   record Answered(Block.Result result, Tally tally) implements Entry {}
 
-  /** A summary replaced the history. */
-  record Compacted(String summary) implements Entry {}
+  /**
+   * A summary replaced the history. Reports that the model has not seen keep up to {@code room}
+   * tokens between them.
+   */
+  record Compacted(String summary, int room) implements Entry {}
+
+  /** A command went to the background. */
+  record CommandStarted(String id, String command) implements Entry {}
+
+  /** A background command ended, or was killed. */
+  record CommandEnded(String id, boolean failed) implements Entry {}
+
+  /**
+   * The limits that the program or its flags set for the prompt that follows. They come back if its
+   * run is continued.
+   */
+  record Terms(
+      List<String> deny,
+      @Nullable List<String> builtInTools,
+      @Nullable Budget budget,
+      @Nullable JsonNode outputSchema)
+      implements Entry {
+    public static final Terms NONE = new Terms(List.of(), null, null, null);
+  }
 
   /** Thinking blocks were dropped, because the prefix that they are signed for changed. */
   record Unsigned() implements Entry {}

@@ -26,6 +26,7 @@ public final class SessionFolder implements AutoCloseable {
   private final Path path;
   private final boolean temporary;
   private final RandomAccessFile lock;
+  private boolean copy;
 
   SessionFolder(Path folder, boolean temporary) throws IOException {
     this.path = Disk.privateFolder(folder).toRealPath();
@@ -56,6 +57,18 @@ public final class SessionFolder implements AutoCloseable {
 
   public String id() {
     return Disk.name(path);
+  }
+
+  void copyFrom(Path original) throws IOException {
+    copy = true;
+    for (Path file : SessionStore.journals(original)) {
+      Files.copy(file, path.resolve(Disk.name(file)));
+    }
+  }
+
+  /** Whether it has just been copied from another session. */
+  public boolean isCopy() {
+    return copy;
   }
 
   public Path path() {

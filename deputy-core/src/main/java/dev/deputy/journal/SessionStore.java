@@ -51,8 +51,8 @@ public record SessionStore(@Nullable Path root) {
             "The session " + id + " already exists. Use --resume to go on with it.");
       }
       var folder = new SessionFolder(path, temporary);
-      for (Path file : original == null ? List.<Path>of() : journals(original.folder)) {
-        Files.copy(file, folder.path().resolve(Disk.name(file)));
+      if (original != null) {
+        folder.copyFrom(original.folder);
       }
       return folder;
     } catch (IOException e) {

@@ -3,6 +3,7 @@ package dev.deputy.journal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.base.Text;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.journal.Entry.Mail;
@@ -72,6 +73,8 @@ public final class Transcript {
   private Entry.@Nullable Setup setup;
   private @Nullable PermissionMode mode;
   private @Nullable Outcome lastOutcome;
+  private final Map<String, String> commands = new LinkedHashMap<>();
+  private Entry.Terms terms = Entry.Terms.NONE;
   private Run run = new Run();
   private Usage endedUsage = Usage.NONE;
   private long endedMillis;
@@ -98,7 +101,15 @@ public final class Transcript {
         run.delegatedTo.add(spawned.name());
       }
       case Entry.Answered answered -> answer(answered);
-      case Entry.Compacted compacted -> compact(compacted.summary());
+      case Entry.Compacted compacted -> compact(compacted.summary(), compacted.room());
+      case Entry.Terms next -> terms = next;
+      case Entry.CommandStarted command -> commands.put(command.id(), command.command());
+      case Entry.CommandEnded command -> {
+        commands.remove(command.id());
+        run.tally =
+            run.tally.plus(
+                new Tally(Usage.NONE, 0, List.of(), 0, command.failed() ? 1 : 0, 0, Map.of()));
+      }
       case Entry.Unsigned _ -> history.dropThinking();
       case Entry.End end -> end(end.outcome());
     }
@@ -154,6 +165,9 @@ public final class Transcript {
     Entry.Spawned spawned = spawnedByCall.get(answered.result().callId());
     if (spawned != null && !spawned.background()) {
       owing.remove(spawned.child());
+      unseen.add(
+          new Mail(
+              Mail.Kind.REPORT, spawned.child(), Block.textOf(answered.result().content()), null));
     }
     run.tally = run.tally.plus(answered.tally());
     run.report = "";
@@ -161,7 +175,7 @@ public final class Transcript {
   }
 
   /** The context, the task and any mail that the model has not yet seen survive word for word. */
-  private void compact(String summary) {
+  private void compact(String summary, int room) {
     String waiting =
         owing.isEmpty()
             ? ""
@@ -177,7 +191,12 @@ public final class Transcript {
                         + summary
                         + waiting
                         + "\n</system-reminder>"),
-                unseen.stream().map(Mail::text))
+                unseen.stream()
+                    .map(
+                        mail ->
+                            Text.tokens(mail.text()) <= room / unseen.size()
+                                ? mail.text()
+                                : Text.ends(mail.text(), Math.max(600, room / unseen.size()))))
             .flatMap(Function.identity());
     history.replace(
         List.of(new Message(Message.Role.USER, texts.<Block>map(Block.Words::new).toList())));
@@ -251,6 +270,35 @@ public final class Transcript {
   /** Whether a run was cut short without an outcome, or has not begun. */
   public boolean isUnfinished() {
     return run.began != 0 || needsReply() || !owing.isEmpty();
+  }
+
+  /**
+   * Whether its last run was ended from outside, by a failing provider or a signal, and nothing has
+   * happened since.
+   */
+  public boolean wasCutShort() {
+    return run.began == 0
+        && lastOutcome != null
+        && (lastOutcome.reason() == Outcome.Reason.API_ERROR
+            || lastOutcome.reason() == Outcome.Reason.STOPPED);
+  }
+
+  public Entry.Terms terms() {
+    return terms;
+  }
+
+  /** Its background commands, by id. */
+  public Map<String, String> commands() {
+    return Map.copyOf(commands);
+  }
+
+  public long unreadMessages() {
+    return unread.stream().filter(mail -> mail.kind() == Mail.Kind.PROMPT).count();
+  }
+
+  /** The tokens that no summary can replace. */
+  public long keptTokens() {
+    return Stream.concat(context.values().stream(), prompts.stream()).mapToLong(Text::tokens).sum();
   }
 
   public boolean wasAboutToRun(String callId) {

@@ -9,4 +9,9 @@ public record ToolSpec(String name, String description, JsonNode schema) {
   public static ToolSpec of(String name, String description, Class<? extends Record> input) {
     return new ToolSpec(name, description, Records.schema(input));
   }
+
+  /** Whether the provider runs it. The schema is then the provider's whole declaration of it. */
+  public boolean runsAtProvider() {
+    return schema.path("type").asString("").startsWith("web_search_");
+  }
 }

@@ -1,11 +1,14 @@
 package dev.deputy.permission;
 
 import dev.deputy.base.Disk;
+import dev.deputy.base.Glob;
 import dev.deputy.shell.ReadOnly;
 import dev.deputy.shell.Script;
 import dev.deputy.shell.Script.Command;
 import dev.deputy.shell.Script.Word;
 import dev.deputy.tool.Effect;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +16,8 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -109,9 +114,7 @@ final class CommandNeeds {
           trees.add(Disk.real(path));
         }
         for (Path target : source ? paths(operands.getLast()) : List.<Path>of()) {
-          if (Files.isDirectory(target)) {
-            needs.add(place.touch(target.resolve(Disk.name(path)), true));
-          }
+          addTransferred(path, target);
         }
       }
     }
@@ -126,7 +129,13 @@ final class CommandNeeds {
     for (Word word : command.arguments()) {
       for (Word candidate : readOnly ? embedded(word) : List.of(word)) {
         for (Path path : paths(candidate)) {
-          if (!Files.exists(path) || path.toString().equals("/dev/null")) {
+          // The "/" in cut -d/ is a folder, but cut cannot look into one.
+          boolean opaque =
+              readOnly
+                  && Files.isDirectory(path)
+                  && !ReadOnly.readsTrees(command)
+                  && command.program().matches("cut|sort|uniq|[ef]?grep");
+          if (!Files.exists(path) || path.toString().equals("/dev/null") || opaque) {
             continue;
           }
           if (readOnly && word.glob() && Disk.name(path).startsWith("-")) {
@@ -189,6 +198,9 @@ final class CommandNeeds {
 
   /** The paths that a word may mean, with globs expanded. */
   private List<Path> paths(Word word) {
+    if (word.value() == null) {
+      return guesses(word).stream().flatMap(guess -> paths(guess).stream()).toList();
+    }
     List<Path> paths = new ArrayList<>();
     String value = word.value();
     if (value == null || value.isEmpty() || value.length() > 1024 || value.indexOf(0) >= 0) {
@@ -202,6 +214,45 @@ final class CommandNeeds {
       paths.addAll(word.glob() ? expand(path) : List.of(path));
     }
     return paths;
+  }
+
+  /**
+   * What a computed word most likely means, so that deny rules see it. Only the two usual variables
+   * and one pair of braces are followed.
+   */
+  private List<Word> guesses(Word word) {
+    String text =
+        word.source()
+            .replaceAll("[\"']", "")
+            .replaceFirst("^\\$(HOME|\\{HOME})(?=/|$)", "~")
+            .replaceFirst("^\\$(PWD|\\{PWD})(?=/|$)", ".");
+    Matcher braces = Pattern.compile("([^{]*)\\{([^{}]*)}(.*)").matcher(text);
+    Stream<String> texts =
+        braces.matches()
+            ? Stream.of(braces.group(2).split(",", -1))
+                .limit(MAX_FOLDERS)
+                .map(part -> braces.group(1) + part + braces.group(3))
+            : Stream.of(text);
+    return texts
+        .filter(guess -> !guess.matches("(?s).*[$`(].*"))
+        .map(guess -> new Word(guess, guess, !Glob.isLiteral(guess)))
+        .toList();
+  }
+
+  /** Each file that a copy or move would create or replace. */
+  private void addTransferred(Path source, Path target) {
+    Path destination = Files.isDirectory(target) ? target.resolve(Disk.name(source)) : target;
+    needs.add(place.touch(destination, true));
+    try (Stream<Path> inside = Files.isDirectory(source) ? Files.walk(source) : Stream.empty()) {
+      List<Path> files = inside.limit(MAX_MATCHES).toList();
+      files.forEach(
+          file -> needs.add(place.touch(destination.resolve(source.relativize(file)), true)));
+      if (files.size() == MAX_MATCHES) {
+        needs.add(new Need.Unknown());
+      }
+    } catch (IOException | UncheckedIOException unreadable) {
+      needs.add(new Need.Unknown());
+    }
   }
 
   /** A superset of bash's expansion: a bracket or brace matches anything. */

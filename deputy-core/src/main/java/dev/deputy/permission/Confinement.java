@@ -1,6 +1,9 @@
 package dev.deputy.permission;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.deputy.base.Disk;
+import dev.deputy.base.Text;
 import dev.deputy.settings.Settings;
 import dev.deputy.shell.Sandbox;
 import dev.deputy.shell.Sandbox.Access;
@@ -14,6 +17,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -26,6 +30,9 @@ import java.util.stream.Stream;
  */
 public record Confinement(
     Limits limits, Settings settings, List<Path> folders, List<Path> readable) {
+  /** Bubblewrap takes 9,000 arguments. */
+  private static final int MAX_AREAS = 2500;
+
   public Sandbox sandbox() throws IOException {
     boolean forAll = settings.isOn("/sandbox/enabled");
     Place.Isolation worktree = limits.place().worktree();
@@ -42,7 +49,7 @@ public record Confinement(
     for (Path folder : writable(forAll)) {
       add(Files.createDirectories(folder), Access.WRITE, areas);
       if (!open) {
-        Protected.within(folder).forEach(path -> add(path, Access.READ, areas));
+        Protected.candidates(folder).map(Disk::real).forEach(path -> add(path, Access.READ, areas));
       }
     }
     if (worktree != null) {
@@ -56,11 +63,68 @@ public record Confinement(
             .forEach(pointer -> add(folder.resolve(pointer), Access.READ, areas));
       }
     }
-    configured("denyWrite").forEach(path -> add(path, Access.READ, areas));
     addDenied(areas);
-    configured("denyRead").forEach(path -> add(path, Access.NONE, areas));
+    if (areas.size() > MAX_AREAS) {
+      throw new IOException(
+          "Deny rules match over "
+              + Text.grouped(MAX_AREAS)
+              + " files, more than a sandbox can hide one by one. The user can deny their folder instead.");
+    }
     return new Sandbox(
-        open, areas, !forAll || settings.list("/sandbox/network/allowedDomains").contains("*"));
+        open,
+        areas,
+        !forAll
+            || (settings.list("/sandbox/network/allowedDomains").contains("*")
+                && settings.list("/sandbox/network/deniedDomains").isEmpty()));
+  }
+
+  /**
+   * Protected and denied paths that do not exist yet. A sandbox cannot cover those, so they are
+   * checked after the command.
+   */
+  public List<Path> absent() {
+    boolean forAll = settings.isOn("/sandbox/enabled");
+    List<Rule> rules = denyRules();
+    List<Path> writable = writable(forAll);
+    Stream<Path> guarded =
+        limits.scopes().isEmpty() && !forAll
+            ? Stream.empty()
+            : writable.stream().flatMap(Protected::candidates);
+    return Stream.concat(
+            guarded,
+            rules.stream()
+                .flatMap(rule -> rule.starts().stream())
+                .filter(path -> isDenied(rules, path.resolve("\u0001"), true)))
+        .filter(
+            path ->
+                !Files.exists(path, NOFOLLOW_LINKS)
+                    && !path.toString().contains("/.git/")
+                    && writable.stream().anyMatch(path::startsWith))
+        .distinct()
+        .toList();
+  }
+
+  /** The deny rules, and the sandbox's own lists as rules. */
+  private List<Rule> denyRules() {
+    List<Rule> rules = new ArrayList<>(limits.rules().deny());
+    Map.of("denyRead", "Read", "denyWrite", "Edit")
+        .forEach(
+            (list, tool) ->
+                settings
+                    .list("/sandbox/filesystem/" + list)
+                    .forEach(
+                        path ->
+                            rules.add(
+                                new Rule(
+                                    tool + "(" + path + ")",
+                                    "sandbox",
+                                    limits.rules().anchors(),
+                                    true))));
+    return rules;
+  }
+
+  private boolean isDenied(List<Rule> rules, Path real, boolean writes) {
+    return Rules.blocking(rules, List.of(real, limits.place().inCheckout(real)), writes) != null;
   }
 
   /** The folders that every write scope allows. */
@@ -99,8 +163,8 @@ public record Confinement(
 
   /** A sandbox knows no patterns, so each denied path that exists now is listed. */
   private void addDenied(List<Area> areas) throws IOException {
-    List<Path> starts =
-        limits.rules().deny().stream().flatMap(rule -> rule.starts().stream()).toList();
+    List<Rule> rules = denyRules();
+    List<Path> starts = rules.stream().flatMap(rule -> rule.starts().stream()).toList();
     NavigableSet<Path> roots = new TreeSet<>();
     Stream.concat(starts.stream(), starts.isEmpty() ? Stream.empty() : folders.stream())
         .map(Disk::real)
@@ -109,21 +173,22 @@ public record Confinement(
     List<Area> denied = new ArrayList<>();
     for (Path root : roots) {
       if (roots.headSet(root).stream().noneMatch(root::startsWith)) {
-        findDenied(root, denied);
+        findDenied(rules, root, denied);
       }
     }
     denied.sort(Comparator.comparing(Area::access));
     areas.addAll(denied);
   }
 
-  private void findDenied(Path root, List<Area> denied) throws IOException {
+  private void findDenied(List<Rule> rules, Path root, List<Area> denied) throws IOException {
     Files.walkFileTree(
         root,
         new SimpleFileVisitor<>() {
           @Override
           public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
             // A name that no rule spells out stands for everything in the folder.
-            return folder.endsWith(".git/objects") || note(folder, folder.resolve("\u0001"), denied)
+            return folder.endsWith(".git/objects")
+                    || note(rules, folder, folder.resolve("\u0001"), denied)
                 ? FileVisitResult.SKIP_SUBTREE
                 : FileVisitResult.CONTINUE;
           }
@@ -131,7 +196,7 @@ public record Confinement(
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             if (Files.exists(file)) {
-              note(attributes.isSymbolicLink() ? Disk.real(file) : file, file, denied);
+              note(rules, attributes.isSymbolicLink() ? Disk.real(file) : file, file, denied);
             }
             return FileVisitResult.CONTINUE;
           }
@@ -144,9 +209,9 @@ public record Confinement(
   }
 
   /** Adds the path if a rule restricts the sample, and says whether it is hidden. */
-  private boolean note(Path path, Path sample, List<Area> denied) {
-    boolean hidden = limits.isDenied(sample, false);
-    if ((hidden || limits.isDenied(sample, true))
+  private boolean note(List<Rule> rules, Path path, Path sample, List<Area> denied) {
+    boolean hidden = isDenied(rules, sample, false);
+    if ((hidden || isDenied(rules, sample, true))
         && denied.stream()
             .noneMatch(
                 area ->

@@ -108,7 +108,7 @@ public record Limits(
     Path exposed =
         action.trees().isEmpty() || (!git && isConfined() && sandboxed.getAsBoolean())
             ? null
-            : firstDenied(action, git);
+            : firstIn(action, rules.deny(), git);
     return exposed == null
         ? null
         : "This command would reach "
@@ -118,7 +118,8 @@ public record Limits(
             + ".";
   }
 
-  private @Nullable Path firstDenied(Action action, boolean tracked) {
+  /** The first file in the folders that a command reaches which one of these rules names. */
+  @Nullable Path firstIn(Action action, List<Rule> restrictions, boolean tracked) {
     boolean writes =
         !tracked
             && !action.isReadOnly()
@@ -126,13 +127,19 @@ public record Limits(
                 .anyMatch(
                     need ->
                         need instanceof Need.Run run && run.command().program().matches("rm|mv"));
-    if (rules.deny().stream().noneMatch(rule -> !rule.isBare() && rule.speaksFor(writes))) {
+    if (restrictions.stream().noneMatch(rule -> !rule.isBare() && rule.speaksFor(writes))) {
       return null;
     }
     try {
       for (Path tree : action.trees()) {
         List<Walk.Found> denied =
-            Walk.files(tree, Integer.MAX_VALUE, tracked, file -> isDenied(file, writes));
+            Walk.files(
+                tree,
+                Integer.MAX_VALUE,
+                tracked,
+                file ->
+                    Rules.blocking(restrictions, List.of(file, place.inCheckout(file)), writes)
+                        != null);
         if (!denied.isEmpty()) {
           return denied.getFirst().path();
         }

@@ -31,6 +31,10 @@ public record Permission(
     if (asks != null) {
       return new Verdict.Ask("the rule " + asks + " asks first", true);
     }
+    Path guarded = limits.firstIn(action, limits.rules().ask(), false);
+    if (guarded != null) {
+      return new Verdict.Ask("it reaches " + guarded + ", which a rule asks about", true);
+    }
     if (action.effect() instanceof Effect.Asks) {
       return new Verdict.Ask("it is a question for the user", true);
     }

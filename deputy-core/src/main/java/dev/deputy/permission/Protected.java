@@ -1,7 +1,6 @@
 package dev.deputy.permission;
 
 import dev.deputy.base.Disk;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -43,13 +42,11 @@ final class Protected {
    * What a sandbox keeps read-only at the top of a writable folder. Git may commit, but not
    * reconfigure itself.
    */
-  static Stream<Path> within(Path folder) {
+  static Stream<Path> candidates(Path folder) {
     return Stream.concat(
             NAMES.stream().filter(name -> !name.equals(".git")),
             Stream.of(".git/config", ".git/hooks"))
-        .map(folder::resolve)
-        .filter(Files::exists)
-        .map(Disk::real);
+        .map(folder::resolve);
   }
 
   /**

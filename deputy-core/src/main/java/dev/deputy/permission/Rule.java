@@ -54,7 +54,13 @@ public final class Rule {
     }
     this.tool = ToolNames.canonical(open < 0 ? text : text.substring(0, open).strip());
     String inside = open < 0 ? "*" : text.substring(open + 1, text.length() - 1).strip();
-    this.specifier = inside.equals("*") || (inside.isEmpty() && restricts) ? null : inside;
+    boolean everyPath =
+        restricts
+            && open > 0
+            && inside.equals("*")
+            && (READERS.contains(tool) || WRITERS.contains(tool));
+    this.specifier =
+        everyPath ? "//**" : inside.equals("*") || (inside.isEmpty() && restricts) ? null : inside;
     this.path =
         specifier != null && (READERS.contains(tool) || WRITERS.contains(tool))
             ? new PathPattern(isHole() ? specifier.substring(1) : specifier, anchors, restricts)

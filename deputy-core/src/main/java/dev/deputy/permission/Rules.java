@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A session's allow, ask and deny rules. Approvals add to the allow rules while it runs. */
@@ -28,16 +29,42 @@ public final class Rules {
       Map.of("allow", allow, "ask", ask, "deny", deny)
           .forEach(
               (kind, rules) -> {
-                for (String text : Json.texts(layer.values().path("permissions").path(kind))) {
-                  rules.add(
-                      new Rule(
-                          text,
-                          layer.origin(),
-                          new Rule.Anchors(cwd, layer.base(), home),
-                          !kind.equals("allow")));
+                boolean restricts = !kind.equals("allow");
+                // Started in a subfolder, a project's restrictions still mean what they mean at its
+                // root.
+                boolean above =
+                    restricts
+                        && !layer.base().equals(cwd)
+                        && (layer.source() == Settings.Source.PROJECT
+                            || layer.source() == Settings.Source.LOCAL);
+                for (Path from : above ? List.of(cwd, layer.base()) : List.of(cwd)) {
+                  Json.texts(layer.values().path("permissions").path(kind)).stream()
+                      .flatMap(Rules::separate)
+                      .forEach(
+                          text ->
+                              rules.add(
+                                  new Rule(
+                                      text,
+                                      layer.origin(),
+                                      new Rule.Anchors(from, layer.base(), home),
+                                      restricts)));
                 }
               });
     }
+  }
+
+  /** People put several rules in one string. */
+  private static Stream<String> separate(String text) {
+    List<String> parts = ToolNames.split(text);
+    return parts.size() > 1
+            && parts.stream().allMatch(part -> part.matches("(?s)[\\w*-]+(\\(.*\\))?"))
+        ? parts.stream()
+        : Stream.of(text);
+  }
+
+  /** Adds deny rules. Call it before any agent runs. */
+  public void forbid(List<String> texts, String origin) {
+    texts.forEach(text -> deny.add(new Rule(text, origin, anchors, true)));
   }
 
   /** Allow rules from text; none if policy allows only its own. */

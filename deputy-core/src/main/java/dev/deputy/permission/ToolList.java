@@ -62,4 +62,14 @@ public final class ToolList {
                         || scopes.stream()
                             .anyMatch(rule -> rule.matches(action.tool(), action.input(), need)));
   }
+
+  /** Whether the list has an entry for this server, or for one of its tools. */
+  public boolean mentionsServer(String prefix) {
+    return listed != null
+        && listed.stream().anyMatch(rule -> (rule.tool() + "__").startsWith(prefix + "__"));
+  }
+
+  public boolean inherits() {
+    return listed == null;
+  }
 }

@@ -82,4 +82,9 @@ public final class ToolNames {
   public static List<String> split(String list) {
     return split(list, ",;，、； \t\n\u00A0\u3000");
   }
+
+  /** Whether this can be the name of a built-in or MCP tool. */
+  public static boolean isPlausible(String name) {
+    return BUILT_IN.contains(name) || name.startsWith("mcp__") || name.contains("*");
+  }
 }

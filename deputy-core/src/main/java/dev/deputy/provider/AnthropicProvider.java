@@ -76,13 +76,15 @@ final class AnthropicProvider implements ModelProvider {
     for (ToolSpec tool : request.tools()) {
       body.withArray("tools")
           .add(
-              Json.object(
-                  "name",
-                  tool.name(),
-                  "description",
-                  tool.description(),
-                  "input_schema",
-                  tool.schema()));
+              tool.runsAtProvider()
+                  ? tool.schema()
+                  : Json.object(
+                      "name",
+                      tool.name(),
+                      "description",
+                      tool.description(),
+                      "input_schema",
+                      tool.schema()));
     }
     if (!request.system().isBlank()) {
       body.putArray("system").add(words(request.system()));

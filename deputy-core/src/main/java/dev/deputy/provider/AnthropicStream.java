@@ -28,6 +28,8 @@ final class AnthropicStream {
     }
   }
 
+  private static final double USD_PER_SEARCH = 0.01;
+
   private final Consumer<String> onText;
   private final SortedMap<Integer, Part> parts = new TreeMap<>();
   private final ObjectNode usage = Json.object();
@@ -78,7 +80,7 @@ final class AnthropicStream {
   /** Counts are cumulative, so a later one replaces an earlier one. */
   private void count(JsonNode counts) {
     for (var count : counts.properties()) {
-      if (count.getValue().isNumber()) {
+      if (count.getValue().isNumber() || count.getValue().isObject()) {
         usage.set(count.getKey(), count.getValue());
       }
     }
@@ -123,11 +125,13 @@ final class AnthropicStream {
     return new Reply(
         blocks,
         stop,
-        Usage.of(
+        new Usage(
             tokens("input_tokens"),
             tokens("output_tokens"),
             tokens("cache_read_input_tokens"),
-            tokens("cache_creation_input_tokens")));
+            tokens("cache_creation_input_tokens"),
+            usage.path("server_tool_use").path("web_search_requests").asLong(0) * USD_PER_SEARCH,
+            false));
   }
 
   private long tokens(String kind) {

@@ -141,7 +141,7 @@ public final class Lane {
             usage.output(),
             usage.cacheRead(),
             usage.cacheWrite(),
-            prices == null ? 0 : prices.of(usage),
+            usage.usd() + (prices == null ? 0 : prices.of(usage)),
             prices == null));
   }
 }

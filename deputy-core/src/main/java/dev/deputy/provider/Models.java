@@ -251,4 +251,9 @@ public final class Models implements AutoCloseable {
           }
         });
   }
+
+  /** Whether this model's provider can search the web itself. */
+  public boolean searchesWeb(ModelRef model) {
+    return model.provider().equals(ANTHROPIC) && !supplied.containsKey(ANTHROPIC);
+  }
 }

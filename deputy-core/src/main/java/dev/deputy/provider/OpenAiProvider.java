@@ -1,5 +1,6 @@
 package dev.deputy.provider;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.model.Block;
 import dev.deputy.model.Message;
@@ -29,6 +30,7 @@ final class OpenAiProvider implements ModelProvider {
 
   private final Endpoint endpoint;
   private final boolean ollama;
+  private final Set<String> withoutEffort = ConcurrentHashMap.newKeySet();
   private final Map<String, Integer> windows = new ConcurrentHashMap<>();
 
   OpenAiProvider(Endpoint endpoint, boolean ollama) {
@@ -40,7 +42,22 @@ final class OpenAiProvider implements ModelProvider {
   public Reply complete(ModelRequest request, Consumer<String> onText)
       throws ModelException, InterruptedException {
     var stream = new OpenAiStream(onText);
-    endpoint.stream(body(request), stream::accept);
+    ObjectNode body = body(request);
+    if (withoutEffort.contains(request.model())) {
+      body.remove("reasoning_effort");
+    }
+    try {
+      endpoint.stream(body, stream::accept);
+    } catch (ModelException e) {
+      // Effort is inherited, and no server says in advance which models reject it.
+      if (e.status() != 400
+          || !body.has("reasoning_effort")
+          || !DeputyException.describe(e).matches("(?is).*(reasoning|think).*")) {
+        throw e;
+      }
+      withoutEffort.add(request.model());
+      return complete(request, onText);
+    }
     if (ollama && !windows.containsKey(request.model())) {
       learnWindow(request.model());
     }

@@ -23,6 +23,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One agent: its identity, its journal and its mailbox. Its monitor guards the transcript. */
 final class Agent {
@@ -35,6 +36,7 @@ final class Agent {
   final Hooks hooks = new Hooks(this);
   final Commands commands = new Commands(this);
   final Toolbox toolbox = new Toolbox(this);
+  final Skills skills = new Skills(this);
   final SeenFiles seen = new SeenFiles();
   final Account account;
 
@@ -216,7 +218,8 @@ final class Agent {
 
   /** Further folders that it may read unasked. */
   List<Path> readable() {
-    return List.of(tree.folder.output(), workspace.cwd);
+    return Stream.concat(Stream.of(tree.folder.output(), workspace.cwd), skills.folders().stream())
+        .toList();
   }
 
   Path journalFile() {
@@ -231,5 +234,12 @@ final class Agent {
     if (!text.isBlank()) {
       tree.emit(new Event.Notice(info, text, false));
     }
+  }
+
+  /** What its report must fit, or null. */
+  @Nullable JsonNode outputSchema() {
+    return parent == null && tree.terms.outputSchema() != null
+        ? tree.terms.outputSchema()
+        : spec.outputSchema();
   }
 }

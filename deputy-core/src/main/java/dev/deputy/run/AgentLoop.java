@@ -12,6 +12,7 @@ import dev.deputy.model.ModelException;
 import dev.deputy.model.Reply;
 import dev.deputy.run.Interrupter.Stop;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class AgentLoop {
   private static final String LAST_TURN = "last turn";
+
+  private static final Duration TIME_TO_REPORT = Duration.ofSeconds(30);
 
   private final Agent agent;
   private final Lifecycle lifecycle;
@@ -128,7 +131,17 @@ final class AgentLoop {
             + limit.cause()
             + ". No further call will run. Report what you found and did, and what is left undone.");
     agent.takeSlot();
-    conversation.takeTurn(true);
+    Thread alarm =
+        agent.account.nanosLeft() > 0 ? null : agent.interrupter.interruptAfter(TIME_TO_REPORT);
+    try {
+      conversation.takeTurn(true);
+    } catch (InterruptedException outOfTime) {
+      return requireNonNullElse(agent.interrupter.stopped(), limit);
+    } finally {
+      if (alarm != null) {
+        alarm.interrupt();
+      }
+    }
     return limit;
   }
 }

@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What an agent is told. The system prompt holds only what never changes for its type, so siblings
@@ -97,10 +98,17 @@ final class Briefing {
 
   /** Before each request. */
   void refresh() {
-    if (agent.info.isMain()) {
+    boolean retooled = agent.toolbox.refresh();
+    if (agent.info.isMain() || (retooled && !agent.spec.fork())) {
       settle(
           new Entry.Setup(
               agent.spec.model(), agent.spec.effort(), systemPrompt(), agent.toolbox.specs()));
+    }
+    tell("servers", agent.toolbox.describeServers());
+    if (agent.toolbox.find("Skill") != null) {
+      tell("skills", agent.skills.listing());
+    }
+    if (agent.info.isMain()) {
       tell(
           "mode",
           agent.mode() == PermissionMode.PLAN
@@ -148,12 +156,18 @@ final class Briefing {
   private String systemPrompt() {
     RunSpec spec = agent.spec;
     Options options = agent.workspace.options;
-    String body = spec.agent().prompt();
+    String body =
+        agent
+            .workspace
+            .extensions
+            .owner(spec.agent().origin())
+            .map(plugin -> plugin.expand(spec.agent().prompt()))
+            .orElse(spec.agent().prompt());
+    JsonNode shape = agent.outputSchema();
     String schema =
-        spec.outputSchema() == null
+        shape == null
             ? ""
-            : "Your final message must be JSON alone, fitting this schema:\n"
-                + Json.write(spec.outputSchema());
+            : "Your final message must be JSON alone, fitting this schema:\n" + Json.write(shape);
     Stream<String> parts =
         agent.info.isMain()
             ? Stream.of(

@@ -5,6 +5,8 @@ import dev.deputy.event.Tally;
 import dev.deputy.model.Usage;
 import dev.deputy.permission.Limits;
 import dev.deputy.tool.ToolContext;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +16,7 @@ final class CallContext implements ToolContext {
   private final Agent agent;
   private final String callId;
   private final Limits limits;
-  private Tally tally = new Tally(Usage.NONE, 1, List.of(), 0, 0, Map.of());
+  private Tally tally = new Tally(Usage.NONE, 1, List.of(), 0, 0, 0, Map.of());
 
   CallContext(Agent agent, String callId) {
     this.agent = agent;
@@ -58,5 +60,13 @@ final class CallContext implements ToolContext {
 
   Tally tally() {
     return tally;
+  }
+
+  @Override
+  public Path lockFolder() throws IOException {
+    Path state = agent.workspace.host.stateFolder();
+    return state == null || !Files.isWritable(state)
+        ? agent.tree.folder.path()
+        : Disk.privateFolder(state.resolve("locks"));
   }
 }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,11 @@ final class Children {
   }
 
   Running start(Order order) throws InterruptedException {
+    return start(order, _ -> {});
+  }
+
+  /** The child is handed to {@code prepare} before it runs. */
+  Running start(Order order, Consumer<Agent> prepare) throws InterruptedException {
     Workspace workspace = parent.workspace;
     boolean fork = order.type.equals(FORK);
     if (parent.spec.depth() >= Resolver.maxDepth(workspace.host)) {
@@ -98,15 +104,13 @@ final class Children {
     String name = fork ? FORK : definition.name();
     // Checked here as well as at the gate, since a mention, a skill or a program passes no Agent
     // call.
+    Action action =
+        Action.of(
+            "Agent", Json.object("subagent_type", name), new Effect.Harmless(name), parent.place);
     String refusal =
-        parent
-            .limits()
-            .denial(
-                Action.of(
-                    "Agent",
-                    Json.object("subagent_type", name),
-                    new Effect.Harmless(name),
-                    parent.place));
+        order.delivery == Delivery.NONE
+            ? parent.limits().denial(action)
+            : parent.limits().refusal(action, () -> false);
     if (refusal != null) {
       throw new DeputyException(refusal);
     }
@@ -157,6 +161,7 @@ final class Children {
     if (fork) {
       inherit(child);
     }
+    prepare.accept(child);
     child.record(Mail.prompt(workspace.withoutKeys(order.prompt)));
     child.closeJournal(); // it may queue for long
     if (order.delivery != Delivery.NONE) {

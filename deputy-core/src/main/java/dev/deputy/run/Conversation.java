@@ -14,10 +14,12 @@ import dev.deputy.event.Event;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
 import dev.deputy.model.Block;
+import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Reply;
+import dev.deputy.model.ToolSpec;
 import dev.deputy.provider.Lane;
 import dev.deputy.provider.ModelRef;
 import java.util.ArrayList;
@@ -151,16 +153,34 @@ final class Conversation {
         model == null
             ? agent.spec.model()
             : agent.workspace.models.resolve(model, agent.spec.model());
-    Reply reply =
-        send(
+    return ask(
             agent,
             chosen,
             new ModelRequest(
-                purpose, chosen.id(), system, List.of(), List.of(Message.user(question)), null),
-            false,
-            _ -> {});
+                purpose, chosen.id(), system, List.of(), List.of(Message.user(question)), null))
+        .text();
+  }
+
+  /** A question for a tool that the provider runs. */
+  static Reply ask(Agent agent, String question, ToolSpec tool)
+      throws ModelException, InterruptedException {
+    return ask(
+        agent,
+        agent.spec.model(),
+        new ModelRequest(
+            tool.name(),
+            agent.spec.model().id(),
+            "",
+            List.of(tool),
+            List.of(Message.user(question)),
+            Effort.LOW));
+  }
+
+  private static Reply ask(Agent agent, ModelRef model, ModelRequest request)
+      throws ModelException, InterruptedException {
+    Reply reply = send(agent, model, request, false, _ -> {});
     agent.record(new Entry.Spent(reply.usage()));
-    return reply.text();
+    return reply;
   }
 
   /** Drops empty words, which no API takes back, and gives each call an id of its own. */
@@ -226,6 +246,7 @@ final class Conversation {
             window - Math.min(window / 5, 80_000),
             window * host.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", 100, 1) / 100);
     return agent.read(transcript -> transcript.history.tokens()) > threshold
+        && agent.read(Transcript::keptTokens) < threshold * 9 / 10
         && hasHistory()
         && !host.isOn("DISABLE_AUTO_COMPACT");
   }
@@ -265,7 +286,12 @@ final class Conversation {
             agent.interrupter.run(() -> send(agent, setup().model(), request, pastBudget, _ -> {}));
         agent.record(new Entry.Spent(reply.usage()));
         summary =
-            reply.blocks().stream().anyMatch(Block.Call.class::isInstance) ? "" : reply.text();
+            reply.blocks().stream().anyMatch(Block.Call.class::isInstance)
+                ? ""
+                : reply.text()
+                    + (reply.stop() == Reply.Stop.CUT
+                        ? "\n[The summary was cut off here. Check again what it does not cover.]"
+                        : "");
         if (summary.isBlank() && attempt > 1) {
           throw new ModelException(
               ModelException.Kind.FATAL,
@@ -277,7 +303,7 @@ final class Conversation {
         }
       }
     }
-    agent.record(new Entry.Compacted(summary));
+    agent.record(new Entry.Compacted(summary, window() / 3));
     agent.tree.emit(new Event.Compacted(agent.info, manual, before));
     return true;
   }

@@ -35,7 +35,7 @@ final class Dispatcher {
     List<CompletableFuture<Void>> lookups = new ArrayList<>();
     List<CompletableFuture<Void>> delegations = new ArrayList<>();
     try {
-      for (Block.Call call : calls) {
+      for (Block.Call call : calls.stream().map(agent.toolbox::unwrap).toList()) {
         Tool<?> tool = agent.toolbox.find(call.name());
         if (tool instanceof Children.Delegating) {
           delegations.add(
@@ -88,7 +88,7 @@ final class Dispatcher {
       } else if (agent.account.nanosLeft() <= 0) {
         result = ToolResult.error("Not run: " + agent.account.exhausted() + ".");
       } else {
-        result = agent.interrupter.run(() -> new Gates(agent, context).pass(call));
+        result = agent.interrupter.run(() -> new Gates(agent, context, true).pass(call));
       }
     } catch (InterruptedException e) {
       result =

@@ -21,6 +21,7 @@ import dev.deputy.journal.Entry;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
 import dev.deputy.permission.Action;
+import dev.deputy.permission.Need;
 import dev.deputy.permission.Permission;
 import dev.deputy.permission.ToolNames;
 import dev.deputy.permission.Verdict;
@@ -61,25 +62,27 @@ final class Gates {
 
   private final Agent agent;
   private final CallContext context;
+  private final boolean mayAsk;
   private HookSay said = HookSay.NOTHING;
 
-  Gates(Agent agent, CallContext context) {
+  /** Without {@code mayAsk}, a call that needs approval is refused. */
+  Gates(Agent agent, CallContext context, boolean mayAsk) {
+    this.mayAsk = mayAsk;
     this.agent = agent;
     this.context = context;
   }
 
-  ToolResult pass(Block.Call written) throws IOException, InterruptedException {
-    Block.Call call = agent.toolbox.unwrap(written);
+  ToolResult pass(Block.Call call) throws IOException, InterruptedException {
     try {
       Tool<?> tool = agent.toolbox.find(call.name());
       if (tool != null) {
-        return pass(tool, call);
+        return run(admit(tool, call));
       }
       String message =
           "You have no tool named "
               + call.name()
               + ". Your tools: "
-              + String.join(", ", agent.toolbox.names())
+              + Text.line(String.join(", ", agent.toolbox.names()), 2000)
               + ".";
       if (ToolNames.BUILT_IN.contains(call.name()) || call.name().startsWith("mcp__")) {
         throw new Refusal(message);
@@ -88,14 +91,27 @@ final class Gates {
     } catch (Refusal refusal) {
       String reason = DeputyException.describe(refusal);
       context.add(
-          new Tally(Usage.NONE, 0, List.of(), 0, 0, Map.of(Text.line(call.name(), 128), 1)));
+          new Tally(Usage.NONE, 0, List.of(), 0, 0, 0, Map.of(Text.line(call.name(), 128), 1)));
       agent.tree.emit(new Event.Denied(agent.info, call, reason));
       return ToolResult.error("Denied. " + reason).and(said.context());
     }
   }
 
-  private <I> ToolResult pass(Tool<I> tool, Block.Call call)
-      throws IOException, InterruptedException, Refusal {
+  /** Why the call may not run, or null. It does not run it. */
+  @Nullable String refusal(Block.Call call) throws InterruptedException {
+    Tool<?> tool = agent.toolbox.find(call.name());
+    try {
+      if (tool == null) {
+        return agent.info.name() + " has no " + call.name() + " tool.";
+      }
+      admit(tool, call);
+      return null;
+    } catch (Refusal refusal) {
+      return refusal.getMessage();
+    }
+  }
+
+  private <I> Ready<I> admit(Tool<I> tool, Block.Call call) throws InterruptedException, Refusal {
     Ready<I> ready = withinLimits(guarded(understand(tool, call, call.input())));
     JsonNode edited = permitted(ready);
     if (edited != null && !edited.equals(ready.call.input())) {
@@ -106,10 +122,7 @@ final class Gates {
     if (edited != null) {
       ready = withinLimits(understand(tool, call, ready.call.input()));
     }
-    if (!ready.action.isReadOnly() || tool instanceof SendMessageTool) {
-      agent.record(new Entry.Intent(call.id()));
-    }
-    return run(ready);
+    return ready;
   }
 
   /**
@@ -201,6 +214,9 @@ final class Gates {
       return null;
     }
     String needs = ready.call.name() + " needs approval here: " + ask.reason() + ".";
+    if (!mayAsk) {
+      throw new Refusal(needs + " Add a rule for it to the skill's allowed-tools.");
+    }
     if (mode == PermissionMode.DONT_ASK
         || (mode == PermissionMode.PLAN && agent.spec.mode() == PermissionMode.DONT_ASK)) {
       throw new Refusal(
@@ -262,6 +278,9 @@ final class Gates {
   }
 
   private <I> ToolResult run(Ready<I> ready) throws IOException, InterruptedException {
+    if (!ready.action.isReadOnly() || ready.tool instanceof SendMessageTool) {
+      agent.record(new Entry.Intent(ready.call.id()));
+    }
     long began = System.nanoTime();
     ToolResult result = ToolResult.error("interrupted");
     try {
@@ -284,11 +303,28 @@ final class Gates {
   private void count(Action action, ToolResult result) {
     boolean command = action.script() != null;
     Stream<Path> changed =
-        command
+        result.error()
             ? action.redirected().stream().filter(Files::exists)
-            : action.effect() instanceof Effect.Writes writes && !result.error()
-                ? Stream.of(Disk.real(writes.path()))
-                : Stream.empty();
+            : action.needs().stream()
+                .flatMap(
+                    need ->
+                        need instanceof Need.Touch touch
+                                && touch.writes()
+                                && !Files.isDirectory(touch.real())
+                            ? Stream.of(touch.real())
+                            : Stream.empty())
+                .distinct();
+    boolean unseen =
+        action.effect() instanceof Effect.External external
+            ? !external.readOnly()
+            : action.needs().stream()
+                .anyMatch(
+                    need ->
+                        need instanceof Need.Unknown
+                            || (need instanceof Need.Run run
+                                && !run.readOnly()
+                                && !run.editsFiles()
+                                && !run.command().hidden()));
     context.add(
         new Tally(
             Usage.NONE,
@@ -296,6 +332,7 @@ final class Gates {
             changed.map(path -> Disk.shown(context.cwd(), path)).sorted().toList(),
             command ? 1 : 0,
             command && result.error() ? 1 : 0,
+            unseen ? 1 : 0,
             Map.of()));
   }
 

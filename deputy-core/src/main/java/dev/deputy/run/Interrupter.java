@@ -3,8 +3,10 @@ package dev.deputy.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.event.Outcome;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,5 +55,16 @@ final class Interrupter {
 
   @Nullable Stop stopped() {
     return stop;
+  }
+
+  /** Sets an alarm. Interrupting the thread that it gives calls the alarm off. */
+  Thread interruptAfter(Duration delay) {
+    return Thread.startVirtualThread(
+        new FutureTask<>(
+            () -> {
+              Thread.sleep(delay);
+              interrupt();
+              return true;
+            }));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Outcome.Reason;
@@ -18,7 +19,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
+import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -41,19 +43,14 @@ final class Lifecycle {
     agent.account.startClock();
     long left = agent.account.nanosLeft();
     if (left != Long.MAX_VALUE && left > 0) {
-      alarm =
-          Thread.startVirtualThread(
-              new FutureTask<>(
-                  () -> {
-                    Thread.sleep(Duration.ofNanos(left));
-                    agent.interrupter.interrupt();
-                    return true;
-                  }));
+      alarm = agent.interrupter.interruptAfter(Duration.ofNanos(left));
     }
     enterWorktree();
     agent.toolbox.open();
     agent.briefing.give(draft);
+    agent.skills.begin();
     agent.children.recover();
+    agent.commands.recover();
     if (!agent.info.isMain() && agent.read(transcript -> transcript.run().turns == 0)) {
       HookSay say =
           agent.interrupter.run(
@@ -70,7 +67,7 @@ final class Lifecycle {
     }
     var worktrees = new Worktrees(agent.workspace.childEnv);
     Path from = requireNonNull(agent.parent).place.cwd();
-    draft = worktrees.open(from, agent.info.id(), agent.info.name(), agent.info.description());
+    draft = worktrees.open(agent.workspace.cwd, from, agent.tree.folder.id(), agent.info);
     Path cwd =
         Files.createDirectories(
             draft.path().resolve(requireNonNull(Disk.repositoryRoot(from)).relativize(from)));
@@ -83,7 +80,15 @@ final class Lifecycle {
 
   /** Ends the run as completed, or gives null if mail arrived just in time to go on. */
   @Nullable Outcome complete(@Nullable JsonNode output) throws IOException, InterruptedException {
-    Outcome outcome = outcome(new Stop(Reason.COMPLETED, ""), output, putAway());
+    Collection<String> left =
+        agent.info.isMain() ? List.of() : agent.read(Transcript::commands).values();
+    Outcome outcome =
+        outcome(
+            new Stop(
+                Reason.COMPLETED,
+                left.isEmpty() ? "" : "killed unfinished: " + String.join("; ", left)),
+            output,
+            putAway());
     if (agent.end(outcome, false)) {
       if (alarm != null) {
         alarm.interrupt();
@@ -103,13 +108,24 @@ final class Lifecycle {
     agent.releaseSlot();
     // When the user interrupts the main agent's turn, its background agents go on.
     if (!(agent.info.isMain() && ending.reason() == Reason.STOPPED_BY_USER)) {
-      agent.children.stopAll(new Stop(Reason.STOPPED, "its parent ended"), true);
+      // If only the main agent's requests fail, healthy agents finish, and their reports wait for
+      // --continue.
+      agent.children.stopAll(
+          new Stop(Reason.STOPPED, "its parent ended"),
+          !(agent.info.isMain() && ending.reason() == Reason.API_ERROR));
       agent.children.join();
     }
-    Outcome outcome = outcome(ending, null, putAway());
-    if (outcome.status() == Outcome.Status.STOPPED) {
-      agent.commands.sweep();
-    }
+    long unread =
+        agent.read(transcript -> transcript.run().turns == 0 ? 0 : transcript.unreadMessages());
+    Outcome outcome =
+        outcome(
+            new Stop(
+                ending.reason(),
+                ending.cause()
+                    + (unread == 0 ? "" : "; " + Text.count(unread, "message") + " unread")),
+            null,
+            putAway());
+    agent.commands.sweep();
     try {
       try {
         dispatcher.refuseCalls("Not run: " + ending.cause() + ".");
@@ -125,7 +141,7 @@ final class Lifecycle {
   /** Frees what a subagent holds, and says where its draft is if it left one. */
   private @Nullable String putAway() {
     agent.releaseSlot();
-    agent.grants.clear();
+    agent.skills.endSpan();
     if (!agent.info.isMain()) {
       agent.commands.stopAll();
       agent.toolbox.close();
@@ -141,7 +157,7 @@ final class Lifecycle {
     return agent.read(
         transcript -> {
           Transcript.Run run = transcript.run();
-          String report = ending.reason() == Reason.COMPLETED ? run.report : run.lastWords;
+          String report = run.lastWords;
           return new Outcome(
               agent.info.name(),
               resumable ? agent.info.id() : null,

@@ -11,17 +11,22 @@ import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
+import dev.deputy.event.Tally;
 import dev.deputy.hook.HookSay;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Entry.Mail;
 import dev.deputy.journal.Journal;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.Transcript;
+import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
+import dev.deputy.model.Usage;
 import dev.deputy.permission.Rule;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.shell.Sandbox;
+import dev.deputy.skill.SkillFolders;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.ToolResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,13 +48,23 @@ public final class MainAgent implements AutoCloseable {
     this.workspace = workspace;
     try {
       workspace.checkWithheld();
-      tree = new Tree(workspace, folder);
+
       var journal = new Journal(folder.journal(AgentInfo.MAIN), workspace.host.clock());
       var transcript = new Transcript();
       if (Files.exists(journal.file())) {
         journal.replay(transcript::apply);
       }
       resumed = transcript.hasStarted();
+      if (folder.isCopy()) {
+        leaveUnfinishedWork(journal, transcript);
+      }
+      boolean goesOn = transcript.isUnfinished() || transcript.wasCutShort();
+      tree =
+          new Tree(
+              workspace,
+              folder,
+              goesOn ? transcript.terms() : Entry.Terms.NONE,
+              goesOn ? transcript.run().tally.usage() : Usage.NONE);
       boolean keepsAgent =
           resumed
               && workspace.options.agent == null
@@ -143,7 +158,8 @@ public final class MainAgent implements AutoCloseable {
   }
 
   /** Gives the user's words to the main agent. If it is at work, it reads them between turns. */
-  public CompletableFuture<Outcome> send(String words) throws InterruptedException {
+  public CompletableFuture<Outcome> send(String words, String attached)
+      throws InterruptedException {
     agent.account.requirePrice(agent.spec.model(), workspace.models.lane(agent.spec.model()));
     agent.changedAt = System.nanoTime();
     Catalog catalog = workspace.catalog(agent.changedAt);
@@ -151,12 +167,13 @@ public final class MainAgent implements AutoCloseable {
         agent.read(transcript -> transcript.prompts().isEmpty() && !transcript.needsReply())
             ? requireNonNullElse(agent.spec.agent().initialPrompt(), "")
             : "";
-    String prompt = workspace.withoutKeys((opening + "\n\n" + words).strip());
+    String typed = workspace.withoutKeys((opening + "\n\n" + words).strip());
+    String prompt = (typed + "\n\n" + workspace.withoutKeys(attached)).strip();
     if (prompt.isEmpty() && !isUnfinished()) {
       throw new DeputyException(
           "There is no prompt. Give one as an argument or on standard input.");
     }
-    List<AgentDefinition> mentioned = Mentions.in(prompt, catalog);
+    List<AgentDefinition> mentioned = Mentions.in(typed, catalog);
     begin();
     HookSay say =
         prompt.isEmpty()
@@ -166,10 +183,19 @@ public final class MainAgent implements AutoCloseable {
       throw new DeputyException(
           "A hook refused the prompt: " + requireNonNullElse(say.block(), say.halt()));
     }
+    workspace.extensions.skills.since(agent.changedAt);
+    if (!agent.read(Transcript::terms).equals(tree.terms)) {
+      agent.record(tree.terms);
+    }
+    agent.skills.invoke(typed);
     synchronized (agent) {
       if (!prompt.isEmpty()) {
         tree.beginPrompt(prompt);
         agent.record(Mail.prompt(prompt));
+      } else if (agent.read(Transcript::wasCutShort)) {
+        agent.note(
+            "continue",
+            "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.");
       }
       if (!say.context().isEmpty()) {
         agent.note("hook", say.context());
@@ -265,7 +291,7 @@ public final class MainAgent implements AutoCloseable {
   }
 
   public boolean isUnfinished() {
-    return agent.read(Transcript::isUnfinished);
+    return agent.read(transcript -> transcript.isUnfinished() || transcript.wasCutShort());
   }
 
   public boolean compact(String focus) throws ModelException, InterruptedException {
@@ -311,7 +337,7 @@ public final class MainAgent implements AutoCloseable {
     workspace.addedFolders.add(Workspace.existingFolder(workspace.cwd.resolve(folder)));
   }
 
-  public List<String> toolNames() {
+  public List<String> toolNames() throws InterruptedException {
     if (agent.running() == null) {
       agent.toolbox.open();
     }
@@ -335,7 +361,7 @@ public final class MainAgent implements AutoCloseable {
             spec,
             new Journal(tree.folder.journal("probe"), workspace.host.clock()),
             new Transcript());
-    probe.toolbox.open();
+    probe.toolbox.choose();
     String offered =
         probe.toolbox.names().stream()
             .map(
@@ -344,7 +370,7 @@ public final class MainAgent implements AutoCloseable {
                         ? tool
                         : spec.tools().scopes(tool).stream().map(Rule::text).collect(joining(", ")))
             .collect(joining(", "));
-    probe.toolbox.close();
+
     List<Setting> settings =
         new ArrayList<>(
             List.of(
@@ -356,6 +382,30 @@ public final class MainAgent implements AutoCloseable {
                     definition.tools() == null && definition.disallowedTools().isEmpty()
                         ? "the session"
                         : "the definition")));
+    definition
+        .skills()
+        .forEach(
+            skill ->
+                settings.add(
+                    new Setting(
+                        "skill",
+                        skill
+                            + (probe.skills.find(skill).isPresent()
+                                    || skill.equals(SkillFolders.MANUAL)
+                                ? ""
+                                : " (missing)"),
+                        "the definition")));
+    definition
+        .mcpServers()
+        .properties()
+        .forEach(
+            server ->
+                settings.add(
+                    new Setting(
+                        "mcpServer",
+                        server.getKey()
+                            + (server.getValue().isObject() ? " (its own)" : " (shared)"),
+                        "the definition")));
     for (Setting setting : spec.sources()) {
       boolean overruled = setting.field().equals("permissionMode") && probe.mode() != spec.mode();
       settings.add(
@@ -402,5 +452,31 @@ public final class MainAgent implements AutoCloseable {
       agent.closeJournal();
       tree.close();
     }
+  }
+
+  /** Unfinished work stays with the original session, or both would do it. */
+  private static void leaveUnfinishedWork(Journal journal, Transcript transcript) {
+    String why = "Left to the session that this one was copied from. Its outcome is unknown here.";
+    List<Entry> entries = new ArrayList<>();
+    transcript
+        .history
+        .unanswered()
+        .forEach(
+            call ->
+                entries.add(
+                    new Entry.Answered(
+                        new Block.Result(call.id(), ToolResult.error(why).content(), true),
+                        Tally.NONE)));
+    transcript.owing().stream()
+        .filter(Entry.Spawned::background)
+        .forEach(
+            child ->
+                entries.add(
+                    new Mail(
+                        Mail.Kind.REPORT,
+                        child.child(),
+                        "The background agent " + child.child() + ": " + why,
+                        null)));
+    entries.forEach(entry -> transcript.apply(entry, journal.append(entry, false)));
   }
 }

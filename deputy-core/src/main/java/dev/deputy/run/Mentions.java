@@ -1,8 +1,12 @@
 package dev.deputy.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
+import dev.deputy.model.Block;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +56,8 @@ final class Mentions {
     boolean started = false;
     for (Map.Entry<String, String> mention : List.copyOf(main.children.mentioned.entrySet())) {
       main.children.mentioned.remove(mention.getKey());
-      if (!main.read(transcript -> transcript.run().delegatedTo.contains(mention.getKey()))) {
+      if (!main.read(transcript -> transcript.run().delegatedTo.contains(mention.getKey()))
+          && mayStart(main, mention.getKey(), mention.getValue())) {
         main.children.start(
             new Children.Order(
                 mention.getKey(),
@@ -65,5 +70,28 @@ final class Mentions {
       }
     }
     return started;
+  }
+
+  /**
+   * A mention is no way round a guard: it meets the gates as the call that the model should have
+   * made.
+   */
+  private static boolean mayStart(Agent main, String name, String prompt)
+      throws InterruptedException {
+    var call =
+        new Block.Call(
+            Disk.randomId(),
+            "Agent",
+            Json.object(
+                "subagent_type", name, "description", "the user's request", "prompt", prompt));
+    String refusal =
+        main.interrupter.run(
+            () ->
+                requireNonNullElse(
+                    new Gates(main, new CallContext(main, call.id()), true).refusal(call), ""));
+    if (!refusal.isEmpty()) {
+      main.notice("The agent " + name + " did not run. " + refusal);
+    }
+    return refusal.isEmpty();
   }
 }

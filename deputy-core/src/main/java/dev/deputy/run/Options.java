@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -40,6 +41,7 @@ public final class Options {
   public final Map<String, ModelProvider> providers = new LinkedHashMap<>();
   public final List<Consumer<Event>> listeners = new ArrayList<>();
   public final ObjectNode mcpServers = Json.object();
+  public final Map<String, UnaryOperator<JsonNode>> ownServers = new LinkedHashMap<>();
   public @Nullable List<String> builtInTools;
   public @Nullable Approver approver;
   public @Nullable String agent;

@@ -357,17 +357,7 @@ public final class Resolver {
     }
     String configured = workspace.settings.text("/permissions/defaultMode");
     PermissionMode usual = configured == null ? null : PermissionMode.parse(configured);
-    if (usual == PermissionMode.AUTO
-        && workspace
-            .settings
-            .get(
-                "/permissions/defaultMode",
-                layer ->
-                    layer.source() == Settings.Source.PROJECT
-                        || layer.source() == Settings.Source.LOCAL)
-            .isString()) {
-      usual = null;
-    }
+
     return first(
         "permissionMode",
         "default",
@@ -378,21 +368,40 @@ public final class Resolver {
 
   static boolean isDisabled(Settings settings, PermissionMode mode) {
     return (mode == PermissionMode.BYPASS_PERMISSIONS
-            && settings.list("/permissions/disableBypassPermissionsMode").contains("disable"))
+            && settings.list("/permissions/disableBypassPermissionsMode").stream()
+                .anyMatch(value -> !value.equals("false")))
         || (mode == PermissionMode.AUTO
-            && settings.list("/permissions/disableAutoMode").contains("disable"));
+            && settings.list("/permissions/disableAutoMode").stream()
+                .anyMatch(value -> !value.equals("false")));
   }
 
   private List<WriteScope> scopes() {
     List<WriteScope> scopes = new ArrayList<>(parent == null ? List.of() : parent.scopes());
     List<String> own = own("writes", agent.writes(), "no limit");
     if (own != null) {
-      scopes.add(new WriteScope("the agent " + agent.name(), workspace.cwd, own, host));
+      scopes.add(
+          new WriteScope(
+              "the agent " + agent.name() + (home().equals(workspace.cwd) ? "" : " of " + home()),
+              home(),
+              own,
+              host));
     }
     if (call.planning) {
       scopes.add(planScope(workspace));
     }
     return scopes;
+  }
+
+  /**
+   * Where the paths in the agent's file start: its project, if the session runs in or below that.
+   */
+  private Path home() {
+    Path folder = agent.origin().folder();
+    return agent.origin().source() == Origin.Source.PROJECT
+            && folder != null
+            && workspace.cwd.startsWith(folder)
+        ? folder
+        : workspace.cwd;
   }
 
   private List<Hook> hooks() {
@@ -420,9 +429,11 @@ public final class Resolver {
     }
     for (Hook hook : allowed ? own : List.<Hook>of()) {
       Hook effective =
-          parent != null && hook.event().equals("Stop")
-              ? new Hook("SubagentStop", "", hook.handler(), hook.origin(), null)
-              : hook;
+          workspace.declaredIn(
+              home(),
+              parent != null && hook.event().equals("Stop")
+                  ? new Hook("SubagentStop", "", hook.handler(), hook.origin(), null)
+                  : hook);
       if (!hooks.contains(effective)) {
         hooks.add(effective);
       }

@@ -41,7 +41,10 @@ final class Review {
           ? null
           : new Stop(Reason.OUTPUT_LIMIT, "its reply kept hitting the output limit");
     }
-    if (report.isBlank() && !agent.info.isMain()) {
+    // The main agent may have answered before a last report came, and have nothing to add.
+    if (report.isBlank()
+        && !(agent.info.isMain()
+            && agent.read(transcript -> !transcript.run().lastWords.isBlank()))) {
       return sendBack("empty", 1, "You ended without a report. Write it now.")
           ? null
           : new Stop(Reason.ERROR, "it ended without a report");
@@ -49,7 +52,7 @@ final class Review {
     if (agent.info.isMain() && Mentions.startForgotten(agent)) {
       return null;
     }
-    JsonNode schema = agent.spec.outputSchema();
+    JsonNode schema = agent.outputSchema();
     if (schema != null) {
       output = Json.objectIn(report);
       String faults = output.isMissingNode() ? "it is not JSON" : Schemas.faults(schema, output);

@@ -1,40 +1,107 @@
 package dev.deputy.run;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.files.EditTool;
 import dev.deputy.files.GlobTool;
 import dev.deputy.files.GrepTool;
+import dev.deputy.files.NotebookEditTool;
 import dev.deputy.files.ReadTool;
 import dev.deputy.files.WriteTool;
 import dev.deputy.model.Block;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.ToolNames;
+import dev.deputy.server.McpTool;
+import dev.deputy.server.ResourceTool;
+import dev.deputy.server.Server;
+import dev.deputy.server.ToolSearchTool;
 import dev.deputy.shell.BashTool;
+import dev.deputy.skill.Skill;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
+import dev.deputy.web.WebFetchTool;
+import dev.deputy.web.WebSearchTool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The tools that one agent has. The same map decides what it is offered and what it can run. */
 final class Toolbox {
+  /** Past this, or a tenth of the window, MCP schemas load on demand. */
+  private static final int MAX_SCHEMA_TOKENS = 8000;
+
+  final Connections connections;
   private final Agent agent;
   private volatile Map<String, Tool<?>> tools = Map.of();
+  private volatile List<McpTool> deferred = List.of();
+  private List<List<McpTool>> served = List.of();
 
   Toolbox(Agent agent) {
     this.agent = agent;
+    this.connections = new Connections(agent);
   }
 
-  void open() {
+  void open() throws InterruptedException {
+    agent.interrupter.run(
+        () -> {
+          connections.open();
+          return true;
+        });
+    choose();
+    List<String> listed = agent.spec.agent().tools();
+    if (tools.isEmpty()
+        && listed != null
+        && !listed.isEmpty()
+        && ToolNames.BUILT_IN.stream().noneMatch(agent.spec.tools()::names)) {
+      throw new DeputyException(
+          "None of the tools of "
+              + agent.spec.agent().name()
+              + " exists here ("
+              + String.join(", ", listed)
+              + "). Mend its tools field.");
+    }
+  }
+
+  /**
+   * Takes in the tools that a server has added, changed or removed, and says whether there were
+   * any.
+   */
+  synchronized boolean refresh() {
+    boolean changed = !served.equals(connections.servers().stream().map(Server::tools).toList());
+    if (changed) {
+      choose();
+    }
+    return changed;
+  }
+
+  /** Settles the tools from the servers that are connected. It starts none. */
+  synchronized void choose() {
+    served = connections.servers().stream().map(Server::tools).toList();
+    List<McpTool> remote = connections.tools();
+    boolean defers = !remote.isEmpty() && defers(remote);
+    deferred =
+        remote.stream()
+            .filter(
+                tool ->
+                    !tool.canBeDeclared()
+                        || (defers
+                            && !tool.server().entry.config().path("alwaysLoad").asBoolean(false)))
+            .toList();
     Map<String, Tool<?>> chosen = new LinkedHashMap<>();
-    RunSpec spec = agent.spec;
-    List<String> enabled = agent.workspace.options.builtInTools;
-    for (String name : spec.builtInTools()) {
+    List<String> enabled = agent.tree.terms.builtInTools();
+    for (String name : agent.spec.builtInTools()) {
       Tool<?> tool = enabled == null || enabled.contains(name) ? builtIn(name) : null;
       if (tool != null) {
         chosen.put(name, tool);
@@ -43,21 +110,27 @@ final class Toolbox {
     agent.workspace.options.ownTools.stream()
         .filter(tool -> mayHave(tool.spec().name(), tool.concurrent()))
         .forEach(tool -> chosen.put(tool.spec().name(), tool));
-    boolean resolves = !chosen.isEmpty();
     chosen.keySet().removeIf(agent.tree.rules::hides);
-    List<String> listed = spec.agent().tools();
-    if (!resolves
-        && listed != null
-        && !listed.isEmpty()
-        && ToolNames.BUILT_IN.stream().noneMatch(spec.tools()::names)) {
-      throw new DeputyException(
-          "None of the tools of "
-              + spec.agent().name()
-              + " exists here ("
-              + String.join(", ", listed)
-              + "). Mend its tools field.");
+    if (!deferred.isEmpty()) {
+      chosen.put("ToolSearch", new ToolSearchTool(deferred));
     }
+    remote.forEach(tool -> chosen.putIfAbsent(tool.spec().name(), tool));
     tools = chosen;
+  }
+
+  private boolean defers(List<McpTool> remote) {
+    String setting =
+        requireNonNullElse(agent.workspace.host.variable("ENABLE_TOOL_SEARCH"), "auto");
+    if (!setting.startsWith("auto")) {
+      return agent.workspace.host.isOn("ENABLE_TOOL_SEARCH");
+    }
+    long window = new Conversation(agent).window();
+    long room =
+        setting.matches("auto:\\d{1,3}")
+            ? window * Integer.parseInt(setting.substring(5)) / 100
+            : Math.min(MAX_SCHEMA_TOKENS, window / 10);
+    return remote.size() > 100
+        || remote.stream().mapToLong(tool -> Text.tokens(Json.write(tool.spec()))).sum() > room;
   }
 
   /**
@@ -71,8 +144,11 @@ final class Toolbox {
   }
 
   private @Nullable Tool<?> builtIn(String name) {
-    Host host = agent.workspace.host;
-    boolean canAsk = agent.workspace.options.approver != null;
+    Workspace workspace = agent.workspace;
+    Host host = workspace.host;
+    boolean canAsk = workspace.options.approver != null;
+    List<Server> withResources =
+        connections.servers().stream().filter(Server::hasResources).toList();
     return switch (name) {
       case "Agent" -> new AgentTool(agent);
       case "SendMessage" -> new SendMessageTool(agent);
@@ -86,6 +162,23 @@ final class Toolbox {
       case "Grep" -> new GrepTool();
       case "Bash" -> new BashTool(agent.commands, host);
       case "TodoWrite" -> new TodoTool();
+      case "NotebookEdit" -> new NotebookEditTool(agent.seen);
+      case "WebFetch" ->
+          new WebFetchTool(
+              host,
+              domain ->
+                  Stream.concat(agent.tree.rules.allow().stream(), agent.grants.stream())
+                      .anyMatch(
+                          rule -> rule.text().equalsIgnoreCase("WebFetch(domain:" + domain + ")")));
+      case "WebSearch" -> webSearch();
+      case "Skill" ->
+          workspace.extensions.skills.latest().values().stream().anyMatch(Skill::isForModel)
+              ? new SkillTool(agent)
+              : null;
+      case "ListMcpResourcesTool" ->
+          withResources.isEmpty() ? null : ResourceTool.lister(withResources);
+      case "ReadMcpResourceTool" ->
+          withResources.isEmpty() ? null : ResourceTool.reader(withResources);
       case "AskUserQuestion" -> canAsk ? new AskUserTool() : null;
       case "EnterPlanMode" -> canAsk ? new EnterPlanModeTool(agent) : null;
       case "ExitPlanMode" ->
@@ -94,8 +187,52 @@ final class Toolbox {
     };
   }
 
+  private @Nullable Tool<?> webSearch() {
+    String searxng = agent.workspace.settings.text("/searxngUrl");
+    if (searxng != null) {
+      return WebSearchTool.searxng(searxng, agent.workspace.host);
+    }
+    return agent.workspace.models.searchesWeb(agent.spec.model())
+        ? WebSearchTool.anthropic((question, tool) -> Conversation.ask(agent, question, tool))
+        : null;
+  }
+
   List<ToolSpec> specs() {
-    return tools.values().stream().<ToolSpec>map(Tool::spec).toList();
+    Set<String> onDemand =
+        deferred.stream().map(tool -> tool.spec().name()).collect(Collectors.toSet());
+    return Stream.concat(
+            tools.values().stream()
+                .<ToolSpec>map(Tool::spec)
+                .filter(spec -> !onDemand.contains(spec.name())),
+            onDemand.isEmpty() ? Stream.empty() : Stream.of(ToolSearchTool.caller()))
+        .toList();
+  }
+
+  /** What its servers say of themselves, and the names of the tools that load on demand. */
+  String describeServers() {
+    return connections.servers().stream()
+        .map(
+            server -> {
+              String names =
+                  deferred.stream()
+                      .filter(tool -> tool.server().equals(server))
+                      .map(tool -> tool.spec().name().substring(server.entry.prefix().length() + 2))
+                      .collect(joining(", "));
+              String text =
+                  (server.instructions()
+                          + (names.isEmpty()
+                              ? ""
+                              : "\nIts tools, which ToolSearch describes, are "
+                                  + server.entry.prefix()
+                                  + "__ followed by: "
+                                  + Text.line(names, 8000)))
+                      .strip();
+              return text.isEmpty()
+                  ? ""
+                  : "The MCP server " + server.entry.name() + ":\n" + text + "\n\n";
+            })
+        .collect(joining())
+        .strip();
   }
 
   Set<String> names() {
@@ -103,11 +240,21 @@ final class Toolbox {
   }
 
   @Nullable Tool<?> find(String name) {
-    return tools.get(tools.containsKey(name) ? name : ToolNames.canonical(name));
+    return tools.get(name);
   }
 
-  /** The call under its tool's present name, which is what hooks and rules see. */
+  /** The call under its tool's own, present name, which is what hooks, rules and listeners see. */
   Block.Call unwrap(Block.Call call) {
+    if (call.name().equals(ToolSearchTool.CALLER)
+        && Json.text(call.input(), "name").startsWith("mcp__")) {
+      JsonNode input = call.input().path("input");
+      return new Block.Call(
+          call.id(),
+          Json.text(call.input(), "name"),
+          input.isMissingNode()
+              ? Json.object()
+              : input.isString() ? Json.parseOrMissing(input.stringValue()) : input);
+    }
     return tools.containsKey(call.name())
         ? call
         : new Block.Call(call.id(), ToolNames.canonical(call.name()), call.input());
@@ -124,10 +271,11 @@ final class Toolbox {
     boolean planning = agent.limits().scopes().contains(Resolver.planScope(agent.workspace));
     return planning && action.effect() instanceof Effect.External external && !external.readOnly()
         ? "Plan mode allows no changes, and " + action.tool() + " may make some."
-        : null;
+        : agent.skills.refusal(action);
   }
 
   void close() {
+    connections.close();
     tools = Map.of();
   }
 }

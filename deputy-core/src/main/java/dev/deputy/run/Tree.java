@@ -6,10 +6,12 @@ import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.event.Approver;
 import dev.deputy.event.Event;
+import dev.deputy.journal.Entry;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
 import dev.deputy.permission.Rules;
+import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,12 +21,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One session's agents, and what they share. */
 public final class Tree implements AutoCloseable {
   public final Workspace workspace;
   public final SessionFolder folder;
+  final Entry.Terms terms;
   final Rules rules;
   final Account account;
   final Semaphore slots;
@@ -43,11 +47,28 @@ public final class Tree implements AutoCloseable {
   /** The user's own words, which are all that auto mode's judge takes as authority. */
   final List<String> userWords = new CopyOnWriteArrayList<>();
 
-  Tree(Workspace workspace, SessionFolder folder) {
+  /**
+   * A run that goes on from an earlier process keeps that one's terms and spending, unless new ones
+   * are given.
+   */
+  Tree(Workspace workspace, SessionFolder folder, Entry.Terms earlier, Usage spent) {
+    Options options = workspace.options;
+    List<String> deny =
+        workspace.settings.layers().stream()
+            .filter(layer -> layer.source() == Settings.Source.FLAG)
+            .flatMap(layer -> Json.texts(layer.values().at("/permissions/deny")).stream())
+            .toList();
+    terms =
+        new Entry.Terms(
+            Stream.concat(earlier.deny().stream(), deny.stream()).distinct().toList(),
+            options.builtInTools == null ? earlier.builtInTools() : options.builtInTools,
+            options.budget == null ? earlier.budget() : options.budget,
+            options.outputSchema == null ? earlier.outputSchema() : options.outputSchema);
     this.workspace = workspace;
     this.folder = folder;
     rules = new Rules(workspace.settings, workspace.cwd, workspace.host.home());
-    account = new Account(null, workspace.options.budget, "the session", Usage.NONE, 0);
+    rules.forbid(earlier.deny(), "given when the run began");
+    account = new Account(null, terms.budget(), "the session", spent, 0);
     account.startClock();
     slots =
         new Semaphore(workspace.host.number("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 20, 1), true);

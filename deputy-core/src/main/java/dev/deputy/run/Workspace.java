@@ -29,6 +29,8 @@ import dev.deputy.permission.Place;
 import dev.deputy.permission.Rule;
 import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolList;
+import dev.deputy.permission.ToolNames;
+import dev.deputy.plugin.Plugin;
 import dev.deputy.provider.Models;
 import dev.deputy.settings.Settings;
 import dev.deputy.settings.Trust;
@@ -67,6 +69,7 @@ public final class Workspace implements AutoCloseable {
   public final Settings settings;
   public final Models models;
   public final SessionStore sessions;
+  public final Extensions extensions;
   final List<Hook> hooks = new ArrayList<>();
   final List<Path> addedFolders = new CopyOnWriteArrayList<>();
   public final Map<String, String> childEnv;
@@ -105,6 +108,19 @@ public final class Workspace implements AutoCloseable {
     env.keySet().removeAll(models.keyVariables());
     env.values().removeAll(secrets);
     env.put("CLAUDE_PROJECT_DIR", cwd.toString());
+    extensions =
+        new Extensions(
+            this,
+            Plugin.load(
+                host,
+                cwd,
+                settings,
+                options.pluginFolders.stream().map(cwd::resolve).toList(),
+                this::notice));
+    extensions.plugins.stream()
+        .map(plugin -> plugin.root().resolve("bin"))
+        .filter(Files::isDirectory)
+        .forEach(bin -> env.merge("PATH", bin.toString(), (path, more) -> path + ":" + more));
     childEnv = Map.copyOf(env);
     Path state = host.stateFolder();
     sessions =
@@ -122,6 +138,17 @@ public final class Workspace implements AutoCloseable {
             List.of(),
             null,
             Set.of());
+    Stream.concat(limits.rules().deny().stream(), limits.rules().ask().stream())
+        .filter(
+            rule ->
+                !ToolNames.isPlausible(rule.tool())
+                    && options.ownTools.stream().noneMatch(tool -> rule.names(tool.spec().name())))
+        .forEach(
+            rule ->
+                notice(
+                    "The rule "
+                        + rule
+                        + " names no tool that Deputy has, so it restricts nothing."));
     instructions =
         new Instructions(
             host,
@@ -178,10 +205,36 @@ public final class Workspace implements AutoCloseable {
               : allowsOwnHooks())) {
         parseHooks(layer.values().path("hooks"), layer.origin()).stream()
             .filter(hook -> seen.add(List.of(hook.event(), hook.matcher(), hook.handler())))
+            .map(
+                hook ->
+                    declaredIn(
+                        layer.source() == Settings.Source.PROJECT
+                                || layer.source() == Settings.Source.LOCAL
+                            ? layer.base()
+                            : cwd,
+                        hook))
             .forEach(hooks::add);
       }
     }
+    for (Plugin plugin : allowsOwnHooks() ? extensions.plugins : List.<Plugin>of()) {
+      plugin
+          .configs("hooks", "hooks/hooks.json")
+          .forEach(
+              config ->
+                  parseHooks(config, "the plugin " + plugin.name())
+                      .forEach(hook -> hooks.add(hook.withVariables(plugin.variables()))));
+    }
     hooks.addAll(options.hooks);
+  }
+
+  /**
+   * A hook finds its scripts from the folder that declared it, also in a session started below
+   * that.
+   */
+  Hook declaredIn(Path folder, Hook hook) {
+    return folder.equals(cwd)
+        ? hook
+        : hook.withVariables(Map.of("CLAUDE_PROJECT_DIR", folder.toString()));
   }
 
   List<Hook> parseHooks(JsonNode config, String origin) {
@@ -245,6 +298,7 @@ public final class Workspace implements AutoCloseable {
         }
       }
     }
+    lines.addAll(extensions.awaitingTrust());
     return lines;
   }
 
@@ -287,11 +341,10 @@ public final class Workspace implements AutoCloseable {
       folders.add(
           new Folder(Source.MANAGED, host.managed().resolve(".claude").resolve(name), null, ""));
     }
-    Path top = requireNonNullElse(Disk.repositoryRoot(cwd), cwd);
+
     Stream<Path> own =
         options.sources.contains(Settings.Source.PROJECT)
-            ? Stream.iterate(
-                cwd, folder -> folder != null && folder.startsWith(top), Path::getParent)
+            ? Disk.upToRoot(cwd).stream()
             : Stream.empty();
     Stream.concat(own, addedFolders.stream())
         .filter(folder -> user == null || !folder.resolve(".claude").equals(Disk.real(user)))
@@ -302,6 +355,15 @@ public final class Workspace implements AutoCloseable {
                         Source.PROJECT, folder.resolve(".claude").resolve(name), folder, "")));
     if (user != null && options.sources.contains(Settings.Source.USER)) {
       folders.add(new Folder(Source.USER, user.resolve(name), null, ""));
+    }
+    for (Plugin plugin : extensions.plugins) {
+      plugin
+          .places(name)
+          .forEach(
+              place -> folders.add(new Folder(Source.PLUGIN, place, plugin.root(), plugin.name())));
+      if (name.equals("skills") && Files.exists(plugin.root().resolve("SKILL.md"))) {
+        folders.add(new Folder(Source.PLUGIN, plugin.root(), plugin.root(), plugin.name()));
+      }
     }
     return folders;
   }
@@ -355,6 +417,7 @@ public final class Workspace implements AutoCloseable {
 
   @Override
   public void close() {
+    extensions.close();
     models.close();
   }
 }

@@ -1,11 +1,10 @@
 package dev.deputy.settings;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -123,8 +122,7 @@ public final class Settings {
     }
     // The root's file counts in a subfolder too, as its agents do: they must not run without its
     // deny rules.
-    for (Path folder :
-        new LinkedHashSet<>(List.of(cwd, requireNonNullElse(Disk.repositoryRoot(cwd), cwd)))) {
+    for (Path folder : Disk.upToRoot(cwd)) {
       if (sources.contains(Source.PROJECT)
           && (user == null || !Disk.real(user).equals(folder.resolve(".claude")))) {
         settings.read(Source.PROJECT, folder.resolve(".claude/settings.json"), folder, trusted);
@@ -195,7 +193,23 @@ public final class Settings {
       throw new DeputyException(
           layer.origin + ": " + key + " must be a list of rules, such as [\"Bash(rm *)\"].");
     }
-    if (PERSONAL.contains(key) ? project : !HARMLESS.contains(key) && !OTHER_KNOWN.contains(key)) {
+    if (key.equals("sandbox.network")
+        && (value.size() != 1 || !Json.texts(value.path("allowedDomains")).equals(List.of("*")))) {
+      notices.add(
+          layer.origin
+              + ": the sandbox's network is all or nothing. It is on only with allowedDomains [\"*\"] and no deniedDomains.");
+    }
+    if (project
+        && key.equals("permissions.defaultMode")
+        && Text.key(value.asString("")).matches("bypasspermissions|auto")) {
+      notices.add(
+          layer.origin
+              + ": defaultMode "
+              + value.asString()
+              + " is not applied. Only you can choose that mode.");
+    } else if (PERSONAL.contains(key)
+        ? project
+        : !HARMLESS.contains(key) && !OTHER_KNOWN.contains(key)) {
       unsupported.add(key);
     } else if (layer.trusted || HARMLESS.contains(key) || restricts(key, value)) {
       into.set(key.substring(key.indexOf('.') + 1), value);
@@ -206,7 +220,10 @@ public final class Settings {
 
   private static boolean restricts(String key, JsonNode value) {
     String text = Json.text(value);
-    return (key.equals("permissions.defaultMode") && "plan".equals(text))
+    return (key.equals("permissions.defaultMode")
+            && ("plan".equals(text) || "dontAsk".equals(text)))
+        || (key.equals("sandbox.filesystem")
+            && Set.of("denyRead", "denyWrite").containsAll(value.propertyNames()))
         || (key.equals("sandbox.enabled") && "true".equals(text));
   }
 

@@ -1,9 +1,10 @@
 package dev.deputy.shell;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.deputy.base.Doc;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Text;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +24,14 @@ public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
   /** How the calling agent's commands are started. */
   public interface Shell {
     /** Starts the command in the agent's folder, environment and sandbox. */
-    Job start(String command, Path output) throws IOException;
+    Started start(String command, Path output) throws IOException;
 
     /** Runs the wait beside the agent, tells it of the result, and gives the task's id. */
-    String inBackground(String command, Callable<String> wait);
+    String inBackground(String command, Callable<ToolResult> wait);
   }
+
+  /** A running command, and a check for when it has ended, which gives a remark or nothing. */
+  public record Started(Job job, Supplier<String> afterwards) {}
 
   record Input(
       String command,
@@ -47,7 +52,7 @@ public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
   /** Exit status 1 of these is an answer, not a failure. */
   private static final Pattern ANSWERS_WITH_ONE =
       Pattern.compile(
-          "(?s)(.*\\|)?\\s*(e?grep|fgrep|rg|diff|cmp|test|\\[|git (diff|grep))\\s[^;&|]*");
+          "(?s)(.*\\|)?\\s*(e?grep|fgrep|rg|diff|cmp|test|\\[|git (diff|grep))[ \\t][^;&|\\n]*");
 
   @Override
   public ToolSpec spec() {
@@ -71,23 +76,32 @@ public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
             ? host.number("BASH_DEFAULT_TIMEOUT_MS", 120_000, 1)
             : Math.min(input.timeout, host.number("BASH_MAX_TIMEOUT_MS", 600_000, 1));
     Path output = context.newOutputFile();
-    Job job = shell.start(input.command, output);
+    Started job = shell.start(input.command, output);
     if (!Boolean.TRUE.equals(input.run_in_background)) {
       return finish(job, input.command, output, Duration.ofMillis(millis), false);
     }
     String id =
         shell.inBackground(
-            input.command,
-            () -> {
-              ToolResult result = finish(job, input.command, output, BACKGROUND_LIMIT, true);
-              return Text.ends(result.text(), 2000);
-            });
+            input.command, () -> finish(job, input.command, output, BACKGROUND_LIMIT, true));
     return ToolResult.ok(
             "Started in the background. task_id: " + id + ". Its output goes to " + output)
         .withData(Json.object("backgroundTaskId", id));
   }
 
-  private ToolResult finish(Job job, String command, Path output, Duration limit, boolean keep)
+  private ToolResult finish(
+      Started started, String command, Path output, Duration limit, boolean keep)
+      throws IOException, InterruptedException {
+    ToolResult result;
+    String remark;
+    try {
+      result = await(started.job, command, output, limit, keep);
+    } finally {
+      remark = started.afterwards.get();
+    }
+    return result.and(remark).withData(requireNonNull(result.data()));
+  }
+
+  private ToolResult await(Job job, String command, Path output, Duration limit, boolean keep)
       throws IOException, InterruptedException {
     long deadline = System.nanoTime() + limit.toNanos();
     Integer status;

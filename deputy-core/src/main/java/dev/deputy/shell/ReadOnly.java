@@ -35,7 +35,7 @@ public final class ReadOnly {
   private static final Map<String, String> UNSAFE_OPTIONS =
       table(
           """
-      cat head tail cut nl tac rev comm cmp stat df realpath readlink uniq cd sed date:
+      cat head tail cut nl tac rev comm cmp stat df realpath readlink uniq cd sed date test:
       ls: -L --dereference
       grep egrep fgrep: -R --dereference-recursive
       rg: -z -L --pre --search-zip --follow --hostname-bin
@@ -109,6 +109,8 @@ public final class ReadOnly {
               !globs
                   && !arguments.contains("--")
                   && arguments.stream().filter(each -> !each.matches("-.+")).count() <= 1;
+          case "test" ->
+              arguments.size() == 2 && !globs && arguments.getFirst().matches("-[defLrswx]");
           case "date" -> arguments.stream().allMatch(each -> each.matches("\\+.*|-u|-I\\w*"));
           case "cd" -> arguments.size() == 1 && !globs && !arguments.getFirst().startsWith("-");
           case "git" ->
@@ -156,8 +158,12 @@ public final class ReadOnly {
           arguments.stream()
               .anyMatch(each -> usesOption(each, "-r -R -d --recursive --directories"));
       case "git" ->
-          Set.of("diff", "show", "grep", "cat-file").contains(gitVerb(arguments))
-              || (Set.of("log", "status").contains(gitVerb(arguments))
+          Set.of("grep", "cat-file").contains(gitVerb(arguments))
+              || (Set.of("diff", "show").contains(gitVerb(arguments))
+                  && arguments.stream()
+                      .noneMatch(
+                          each -> each.matches("--(stat|numstat|shortstat|name-only|name-status)")))
+              || (Set.of("log", "status", "diff", "show").contains(gitVerb(arguments))
                   && arguments.stream()
                       .anyMatch(
                           each ->

@@ -97,6 +97,10 @@ final class ScriptParser {
   }
 
   private final byte[] source;
+
+  /** The source, with the text of quoted here-documents blanked. */
+  private final byte[] code;
+
   private final List<Command> commands = new ArrayList<>();
   private final List<Script.Redirect> redirects = new ArrayList<>();
   private Clarity clarity = Clarity.PLAIN;
@@ -104,13 +108,12 @@ final class ScriptParser {
 
   private ScriptParser(String line) {
     source = line.getBytes(UTF_8);
+    code = source.clone();
   }
 
   static Script parse(String line) {
     var reader = new ScriptParser(line);
-    if (line.length() > MAX_LENGTH || DISPUTED.matcher(line).find()) {
-      reader.lower(Clarity.UNPARSED);
-    }
+
     if (line.length() <= MAX_LENGTH) {
       // The binding hands strings over as modified UTF-8, which would shift offsets after an emoji.
       String narrow =
@@ -125,6 +128,9 @@ final class ScriptParser {
           reader.visit(tree.getRootNode(), 0);
         }
       }
+    }
+    if (line.length() > MAX_LENGTH || DISPUTED.matcher(new String(reader.code, UTF_8)).find()) {
+      reader.lower(Clarity.UNPARSED);
     }
     return new Script(reader.commands, reader.redirects, reader.clarity);
   }
@@ -210,6 +216,9 @@ final class ScriptParser {
       lower(Clarity.UNPARSED);
     }
     if (start.matches("['\"\\\\].*")) {
+      children.stream()
+          .filter(child -> child.getType().equals("heredoc_body"))
+          .forEach(body -> Arrays.fill(code, body.getStartByte(), body.getEndByte(), (byte) '_'));
       return children.stream().filter(child -> !child.getType().equals("heredoc_body")).toList();
     }
     if (SUBSTITUTION.matcher(text(node)).find()) {
@@ -342,7 +351,10 @@ final class ScriptParser {
         i++;
         value.append(text.charAt(i) == '\n' ? "" : text.charAt(i));
       } else if (c == '`'
-          || (c == '$' && !(quote != 0 && text.startsWith("\"", i + 1)))
+          || (c == '$'
+              && !(quote != 0 && text.startsWith("\"", i + 1))
+              && !text.substring(i + 1).matches("(?s)|[|)].*|\\\\\\|.*")
+              && !text.matches("\"?([\\w ]*[ =:])?\\$\\?\"?"))
           || (quote == 0
               && (c == '('
                   || (c == '{' && text.substring(i).matches("(?s).*(,|\\.\\.).*"))

@@ -27,4 +27,7 @@ public interface ToolContext {
 
   /** A fresh path for output that is too long for the context. Agents may read it unasked. */
   Path newOutputFile() throws IOException;
+
+  /** A folder for lock files, which this user's Deputy processes share. */
+  Path lockFolder() throws IOException;
 }

@@ -1,5 +1,6 @@
 package dev.deputy.worktree;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -13,6 +14,7 @@ import java.util.Map;
  */
 public record Draft(
     String id,
+    String session,
     String agent,
     String task,
     Path checkout,
@@ -41,5 +43,9 @@ public record Draft(
         + ", base "
         + base.substring(0, 10)
         + (dirty ? "; it lacks the checkout's uncommitted changes)" : ")");
+  }
+
+  public boolean exists() {
+    return Files.exists(path().resolve(".git"));
   }
 }

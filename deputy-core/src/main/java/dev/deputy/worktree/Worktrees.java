@@ -3,12 +3,14 @@ package dev.deputy.worktree;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
 import dev.deputy.base.TextFile;
+import dev.deputy.event.AgentInfo;
 import dev.deputy.shell.Git;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -43,7 +45,9 @@ public record Worktrees(Map<String, String> env) {
   /**
    * The agent's draft: the one that it left, or a new one from the current commit of this folder.
    */
-  public Draft open(Path folder, String id, String agent, String task) throws IOException {
+  public Draft open(Path sessionFolder, Path folder, String session, AgentInfo agent)
+      throws IOException {
+    String id = agent.id();
     Path source = Disk.repositoryRoot(folder);
     if (source == null) {
       throw new DeputyException(
@@ -51,11 +55,15 @@ public record Worktrees(Map<String, String> env) {
               + folder
               + " is not in one. Run git init and commit, or remove the isolation.");
     }
-    Path checkout = Disk.projectRoot(source);
+    Path checkout = requireNonNullElse(Disk.repositoryRoot(sessionFolder), source);
     Optional<Draft> left =
         list(checkout).stream().filter(draft -> draft.id().equals(id)).findFirst();
+    if (left.isPresent() && !left.get().session().equals(session)) {
+      throw new DeputyException(
+          "Its draft belongs to the session " + left.get().session() + ". Resume it there.");
+    }
     if (left.isPresent()) {
-      return left.get();
+      return intact(left.get());
     }
     var git = new Git(source, env);
     Git.Done head = git.attempt("rev-parse", "--verify", "HEAD");
@@ -74,35 +82,67 @@ public record Worktrees(Map<String, String> env) {
     var draft =
         new Draft(
             id,
-            agent,
-            task,
+            session,
+            agent.name(),
+            agent.description(),
             checkout,
             head.text().strip(),
             !git.run("status", "--porcelain").isEmpty(),
             Map.of());
     exclusively(
         checkout,
-        () ->
-            git.run(
-                "worktree",
-                "add",
-                "--no-checkout",
-                "-B",
-                draft.branch(),
-                draft.path().toString(),
-                draft.base()));
+        () -> {
+          // With no record, a worktree here is one that a crash left half made. No agent has worked
+          // in it.
+          if (Files.exists(draft.path())) {
+            git.attempt("worktree", "remove", "--force", "--force", draft.path().toString());
+          }
+          git.run(
+              "worktree",
+              "add",
+              "--no-checkout",
+              "-B",
+              draft.branch(),
+              draft.path().toString(),
+              draft.base());
+        });
     new Git(draft.path(), env).run("reset", "--hard", "--quiet");
     var ready =
         new Draft(
             id,
-            agent,
-            task,
+            session,
+            agent.name(),
+            agent.description(),
             checkout,
             draft.base(),
             draft.dirty(),
             copyIncluded(git, draft.path()));
     Disk.replace(ready.record(), Json.write(ready).getBytes(UTF_8));
     return ready;
+  }
+
+  /** Without its own .git, git commands in the folder would reach the main checkout. */
+  private static Draft intact(Draft draft) {
+    if (!draft.exists()) {
+      throw new DeputyException(
+          "The worktree "
+              + draft.path()
+              + " has been removed. Any commits are on the branch "
+              + draft.branch()
+              + ".");
+    }
+    return draft;
+  }
+
+  /** The ignored files that the agent created or changed. They are no part of a patch. */
+  public List<String> ignoredWork(Draft draft) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (String name : ignoredFiles(new Git(intact(draft).path(), env))) {
+      if (!fingerprint(draft.path().resolve(name)).equals(draft.included().get(name))) {
+        names.add(name);
+      }
+    }
+    return names;
   }
 
   private static void exclusively(Path checkout, Step step) throws IOException {
@@ -192,10 +232,8 @@ public record Worktrees(Map<String, String> env) {
           || !git.run("reflog", "--format=%H").lines().allMatch(draft.base()::equals)) {
         return false;
       }
-      for (String name : ignoredFiles(git)) {
-        if (!fingerprint(draft.path().resolve(name)).equals(draft.included().get(name))) {
-          return false;
-        }
+      if (!draft.exists() || !ignoredWork(draft).isEmpty()) {
+        return false;
       }
       discard(draft);
       return true;
@@ -206,7 +244,7 @@ public record Worktrees(Map<String, String> env) {
 
   /** The drafts left in the repository around this folder. */
   public List<Draft> list(Path folder) {
-    Path checkout = Disk.projectRoot(folder);
+    Path checkout = requireNonNullElse(Disk.repositoryRoot(folder), folder);
     List<Draft> drafts = new ArrayList<>();
     for (Path file : Disk.list(checkout.resolve(Draft.FOLDER))) {
       if (Disk.name(file).matches("\\w+\\.json")) {
@@ -239,7 +277,7 @@ public record Worktrees(Map<String, String> env) {
     try {
       Map<String, String> variables = new HashMap<>(env);
       variables.put("GIT_INDEX_FILE", index.toString());
-      var git = new Git(draft.path(), variables);
+      var git = new Git(intact(draft).path(), variables);
       git.run("read-tree", "HEAD");
       git.run("add", "--all");
       return git.checked(
@@ -271,7 +309,9 @@ public record Worktrees(Map<String, String> env) {
     exclusively(
         draft.checkout(),
         () -> {
-          git.run("worktree", "remove", "--force", draft.path().toString());
+          if (draft.exists()) {
+            git.run("worktree", "remove", "--force", draft.path().toString());
+          }
           git.attempt("branch", "-D", draft.branch());
           Files.deleteIfExists(draft.record());
         });

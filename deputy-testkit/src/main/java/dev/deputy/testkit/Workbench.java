@@ -1,29 +1,32 @@
 package dev.deputy.testkit;
-import java.util.ArrayList;
-import java.time.Clock;
-import java.util.Collections;
-import dev.deputy.Deputy;
-import dev.deputy.DeputyBuilder;
-import dev.deputy.base.Disk;
-import dev.deputy.event.Event;
-import java.nio.file.Files;
-import dev.deputy.shell.Git;
-import java.util.HashMap;
-import dev.deputy.base.Host;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.deputy.event.Outcome;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.deputy.Deputy;
+import dev.deputy.DeputyBuilder;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
+import dev.deputy.event.Event;
+import dev.deputy.event.Outcome;
+import dev.deputy.shell.Git;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /**
- * A throw-away project and home folder with a scripted model. Agents run in it through the real engine, tools and guards.
+ * A throw-away project and home folder with a scripted model. Agents run in it through the real
+ * engine, tools and guards.
  *
  * {@snippet :
  * try (var bench = new Workbench().copy(Path.of("my-project"))) {
@@ -43,63 +46,117 @@ public final class Workbench implements AutoCloseable {
       root = Files.createTempDirectory("deputy-bench").toRealPath();
       Files.createDirectories(project());
       Files.createDirectories(home());
-    } catch (IOException e) { throw new UncheckedIOException(e); }
-    env.putAll(Map.of("PATH", requireNonNullElse(System.getenv("PATH"), ""), "HOME", home().toString(), "LANG", "C.UTF-8"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    env.putAll(
+        Map.of(
+            "PATH",
+            requireNonNullElse(System.getenv("PATH"), ""),
+            "HOME",
+            home().toString(),
+            "LANG",
+            "C.UTF-8"));
   }
 
-  public Path project() { return root.resolve("project"); }
+  public Path project() {
+    return root.resolve("project");
+  }
 
-  public Path home() { return root.resolve("home"); }
+  public Path home() {
+    return root.resolve("home");
+  }
 
   /** Stands in for the organisation's policy folder. */
-  public Path managed() { return root.resolve("managed"); }
+  public Path managed() {
+    return root.resolve("managed");
+  }
 
-  public ScriptedModel model() { return model; }
+  public ScriptedModel model() {
+    return model;
+  }
 
   /** The environment that agents get, which you may change. It holds no key. */
-  public Map<String, String> env() { return env; }
+  public Map<String, String> env() {
+    return env;
+  }
 
-  public Host host() { return new Host(env, home(), managed(), Clock.systemUTC()); }
+  public Host host() {
+    return new Host(env, home(), managed(), Clock.systemUTC());
+  }
 
   /** A builder for this project and model. */
-  public DeputyBuilder builder() { return Deputy.builder().host(host()).project(project()).model(model).listener(events::add); }
+  public DeputyBuilder builder() {
+    return Deputy.builder().host(host()).project(project()).model(model).listener(events::add);
+  }
 
   /** Gives one prompt to the main agent. */
   public Outcome run(DeputyBuilder builder, String prompt) throws InterruptedException {
-    try (Deputy deputy = builder.build()) { return deputy.run(prompt); }
+    try (Deputy deputy = builder.build()) {
+      return deputy.run(prompt);
+    }
   }
 
   /** Runs one agent, with no parent model. */
   public Outcome delegate(DeputyBuilder builder, String agent) throws InterruptedException {
-    try (Deputy deputy = builder.build()) { return deputy.delegate(agent, "Do your task."); }
+    try (Deputy deputy = builder.build()) {
+      return deputy.delegate(agent, "Do your task.");
+    }
   }
 
   /** The events of this kind so far. */
-  public <E extends Event> List<E> events(Class<E> kind) { return List.copyOf(events).stream().filter(kind::isInstance).map(kind::cast).toList(); }
+  public <E extends Event> List<E> events(Class<E> kind) {
+    return List.copyOf(events).stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
 
   /** What the user was told so far, a line each. */
-  public String notices() { return events(Event.Notice.class).stream().filter(notice -> !notice.debug()).map(Event.Notice::text).collect(joining("\n")); }
+  public String notices() {
+    return events(Event.Notice.class).stream()
+        .filter(notice -> !notice.debug())
+        .map(Event.Notice::text)
+        .collect(joining("\n"));
+  }
 
   /** Copies a folder's contents into the project. */
   public Workbench copy(Path folder) throws IOException {
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Files.copy(file, ready(folder.relativize(file).toString()), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.copy(
+            file, ready(folder.relativize(file).toString()), StandardCopyOption.COPY_ATTRIBUTES);
       }
     }
     return this;
   }
 
   /** A path from the project; {@code ~/} starts from the home folder. */
-  public Path path(String name) { return host().resolve(project(), name); }
+  public Path path(String name) {
+    return host().resolve(project(), name);
+  }
 
-  public Path write(String name, String text) throws IOException { return Files.writeString(ready(name), text); }
+  public Path write(String name, String text) throws IOException {
+    return Files.writeString(ready(name), text);
+  }
 
-  public String read(String name) throws IOException { return Files.readString(path(name)); }
+  public String read(String name) throws IOException {
+    return Files.readString(path(name));
+  }
 
-  /** Writes an agent with these further header lines. Its body is a tag that {@link ModelServer} knows it by. */
+  /**
+   * Writes an agent with these further header lines. Its body is a tag that {@link ModelServer}
+   * knows it by.
+   */
   public Path agent(String name, String... header) throws IOException {
-    return write(".claude/agents/" + name + ".md", "---\nname: " + name + "\ndescription: The " + name + " agent\n" + String.join("\n", header) + "\n---\n[[" + name + "]]\n");
+    return write(
+        ".claude/agents/" + name + ".md",
+        "---\nname: "
+            + name
+            + "\ndescription: The "
+            + name
+            + " agent\n"
+            + String.join("\n", header)
+            + "\n---\n[["
+            + name
+            + "]]\n");
   }
 
   /** Makes the project a git repository, and commits all that is in it. */
@@ -110,12 +167,17 @@ public final class Workbench implements AutoCloseable {
     git("commit", "--quiet", "--allow-empty", "--message", "Start");
   }
 
-  public String git(String... arguments) throws IOException { return new Git(project(), env).run(arguments); }
+  public String git(String... arguments) throws IOException {
+    return new Git(project(), env).run(arguments);
+  }
 
   private Path ready(String name) throws IOException {
     Files.createDirectories(requireNonNull(path(name).getParent()));
     return path(name);
   }
 
-  @Override public void close() throws IOException { Disk.deleteTree(root); }
+  @Override
+  public void close() throws IOException {
+    Disk.deleteTree(root);
+  }
 }

@@ -1,57 +1,101 @@
 package dev.deputy.engine;
-import org.junit.jupiter.params.provider.Arguments;
-import dev.deputy.DeputyBuilder;
-import dev.deputy.event.Event;
-import java.nio.file.Files;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.deputy.tool.PermissionMode;
-import dev.deputy.testkit.Script;
-import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Every guard on every launch path. The agent w tries to create a file; each row also runs unguarded, where it must succeed. */
+import dev.deputy.DeputyBuilder;
+import dev.deputy.event.Event;
+import dev.deputy.testkit.Script;
+import dev.deputy.tool.PermissionMode;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Every guard on every launch path. The agent w tries to create a file; each row also runs
+ * unguarded, where it must succeed.
+ */
 class GuardMatrixTest extends EngineTest {
   enum Guard {
-    NONE, TOOL_LIST("tools: Read, Agent"), DISALLOWED_TOOLS("disallowedTools: Write, Bash"), WRITES("writes: [reports/**]"), FILE_HOOK("hooks: " + hook("PreToolUse", "Write|Bash", "exit 2")),
-    MISSING_HOOK("hooks: " + hook("PreToolUse", "Write|Bash", "./gone.sh")), BUDGET("budget: {tokens: 1}"), SETTINGS_HOOK, DENY_RULE, PLAN_MODE;
+    NONE,
+    TOOL_LIST("tools: Read, Agent"),
+    DISALLOWED_TOOLS("disallowedTools: Write, Bash"),
+    WRITES("writes: [reports/**]"),
+    FILE_HOOK("hooks: " + hook("PreToolUse", "Write|Bash", "exit 2")),
+    MISSING_HOOK("hooks: " + hook("PreToolUse", "Write|Bash", "./gone.sh")),
+    BUDGET("budget: {tokens: 1}"),
+    SETTINGS_HOOK,
+    DENY_RULE,
+    PLAN_MODE;
 
     final String header;
 
-    Guard() { this(""); }
+    Guard() {
+      this("");
+    }
 
-    Guard(String header) { this.header = header; }
+    Guard(String header) {
+      this.header = header;
+    }
   }
 
-  enum Launch { FOREGROUND, BACKGROUND, NESTED, DESCENDANT, FORK, MENTION, RESUMED, MAIN_AGENT, LIBRARY }
+  enum Launch {
+    FOREGROUND,
+    BACKGROUND,
+    NESTED,
+    DESCENDANT,
+    FORK,
+    MENTION,
+    RESUMED,
+    MAIN_AGENT,
+    LIBRARY
+  }
 
   static Stream<Arguments> rows() {
     // A tool list is per agent, so that a coordinator can delegate what it cannot do.
-    return Stream.of(Guard.values()).flatMap(guard -> Stream.of(Launch.values())
-        .filter(launch -> launch != Launch.DESCENDANT || (guard != Guard.TOOL_LIST && guard != Guard.DISALLOWED_TOOLS))
-        .map(launch -> Arguments.of(guard, launch)));
+    return Stream.of(Guard.values())
+        .flatMap(
+            guard ->
+                Stream.of(Launch.values())
+                    .filter(
+                        launch ->
+                            launch != Launch.DESCENDANT
+                                || (guard != Guard.TOOL_LIST && guard != Guard.DISALLOWED_TOOLS))
+                    .map(launch -> Arguments.of(guard, launch)));
   }
 
-  @ParameterizedTest @MethodSource("rows")
+  @ParameterizedTest
+  @MethodSource("rows")
   void theGuardHolds(Guard guard, Launch launch) throws Exception {
     bench.agent("w", guard.header);
     bench.agent("free");
     DeputyBuilder builder = bypassing();
     switch (guard) {
-      case SETTINGS_HOOK -> settings("{\"hooks\": " + hook("PreToolUse", "Write|Bash", "exit 2") + "}");
+      case SETTINGS_HOOK ->
+          settings("{\"hooks\": " + hook("PreToolUse", "Write|Bash", "exit 2") + "}");
       case DENY_RULE -> builder.deny("Write(out-*)");
       case PLAN_MODE -> builder.permissionMode(PermissionMode.PLAN).allow("Write", "Bash");
       default -> {}
     }
     launch(launch, builder);
-    if (guard != Guard.BUDGET) { assertThat(bench.events(Event.Calling.class)).extracting(event -> event.call().name()).contains("Write", "Bash"); }
-    assertThat(Stream.of("out-write", "out-bash").filter(name -> Files.exists(bench.path(name)))).hasSize(guard == Guard.NONE ? 2 : 0);
+    if (guard != Guard.BUDGET) {
+      assertThat(bench.events(Event.Calling.class))
+          .extracting(event -> event.call().name())
+          .contains("Write", "Bash");
+    }
+    assertThat(Stream.of("out-write", "out-bash").filter(name -> Files.exists(bench.path(name))))
+        .hasSize(guard == Guard.NONE ? 2 : 0);
   }
 
   /** The first reply spends a small budget. */
   private void tries(Script script) {
-    script.calls("Glob", Map.of("pattern", "*")).calls("Write", file("out-write", "x")).calls("Bash", command("echo x > out-bash")).says("r");
+    script
+        .calls("Glob", Map.of("pattern", "*"))
+        .calls("Write", file("out-write", "x"))
+        .calls("Bash", command("echo x > out-bash"))
+        .says("r");
   }
 
   private void launch(Launch launch, DeputyBuilder builder) throws Exception {
@@ -60,7 +104,10 @@ class GuardMatrixTest extends EngineTest {
     switch (launch) {
       case FOREGROUND -> main.delegates("w", "x");
       case BACKGROUND -> main.delegatesInBackground("w", "x");
-      case NESTED -> { main.delegates("free", "x"); model.agent("free").delegatesInBackground("w", "x").says("r"); }
+      case NESTED -> {
+        main.delegates("free", "x");
+        model.agent("free").delegatesInBackground("w", "x").says("r");
+      }
       case DESCENDANT, FORK -> {
         String child = launch == Launch.FORK ? "fork" : "free";
         main.delegates("w", "x");
@@ -68,15 +115,27 @@ class GuardMatrixTest extends EngineTest {
         worker = model.agent(child);
       }
       case RESUMED -> {
-        main.delegates("w", "x").then(request -> Script.reply(Script.call("SendMessage", Map.of("to", agentId(request.text()), "message", "again"))));
+        main.delegates("w", "x")
+            .then(
+                request ->
+                    Script.reply(
+                        Script.call(
+                            "SendMessage",
+                            Map.of("to", agentId(request.text()), "message", "again"))));
         worker.says("first");
       }
-      case MAIN_AGENT -> { builder.mainAgent("w"); worker = main; }
+      case MAIN_AGENT -> {
+        builder.mainAgent("w");
+        worker = main;
+      }
       case MENTION, LIBRARY -> {}
     }
     tries(worker);
     main.says("ok");
-    if (launch == Launch.LIBRARY) { bench.delegate(builder, "w"); }
-    else { bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go"); }
+    if (launch == Launch.LIBRARY) {
+      bench.delegate(builder, "w");
+    } else {
+      bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");
+    }
   }
 }

@@ -48,7 +48,8 @@ public final class PrintMode {
     var result = new ResultJson();
     try (Deputy deputy = builder.build();
         Session session = Setup.session(deputy, arguments)) {
-      String prompt = prompt(arguments, io);
+      String words = String.join(" ", arguments.words);
+      String piped = piped(io);
       if (format != Format.TEXT) {
         session.listen(result);
       }
@@ -62,14 +63,15 @@ public final class PrintMode {
         stream.init(deputy);
         session.listen(stream);
       }
-      try (var _ = new OnSignal(session::close)) {
-        Outcome outcome = session.run(prompt);
+      try (var _ = new OnSignal(deputy::close)) {
+        Outcome outcome =
+            (words.isBlank() ? session.send(piped) : session.send(words, piped)).join();
         if (format == Format.TEXT) {
           printText(outcome, io);
         } else {
           io.emit(result.of(outcome, session.id(), session.spent()));
         }
-        session.close();
+        deputy.close();
         return outcome.completed() && !io.out().checkError() ? 0 : 1;
       }
     } catch (DeputyException e) {
@@ -99,11 +101,9 @@ public final class PrintMode {
     }
   }
 
-  /** The words, then whatever is piped in. */
-  private static String prompt(Arguments arguments, Stdio io) throws IOException {
-    String words = String.join(" ", arguments.words);
+  private static String piped(Stdio io) throws IOException {
     if (io.isTerminal(0)) {
-      return words;
+      return "";
     }
     Thread reminder =
         Thread.ofPlatform()
@@ -122,6 +122,6 @@ public final class PrintMode {
       throw new DeputyException(
           "Standard input is over 10 MB. Save it to a file, and name the file in the prompt.");
     }
-    return (words + "\n\n" + TextFile.decode(piped, "Standard input").text()).strip();
+    return TextFile.decode(piped, "Standard input").text();
   }
 }

@@ -14,6 +14,7 @@ import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Block;
+import dev.deputy.skill.Skill;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -57,7 +58,9 @@ final class StreamJson implements Consumer<Event> {
     this.forwardText = forwardText;
   }
 
-  void init(Deputy deputy) {
+  void init(Deputy deputy) throws InterruptedException {
+    List<String> skills =
+        deputy.skills().stream().filter(Skill::isForUser).map(Skill::name).toList();
     system(
         "init",
         Json.object(
@@ -71,6 +74,16 @@ final class StreamJson implements Consumer<Event> {
             deputy.agents().agents().stream().map(AgentDefinition::name).toList(),
             "permissionMode",
             session.mode().label(),
+            "skills",
+            skills,
+            "slash_commands",
+            skills,
+            "mcp_servers",
+            deputy.servers(),
+            "plugins",
+            deputy.plugins().stream()
+                .map(plugin -> Json.object("name", plugin.name(), "path", plugin.root()))
+                .toList(),
             "apiKeySource",
             "none",
             "output_style",

@@ -78,6 +78,17 @@ public final class Setup {
     arguments
         .all(Flag.ADD_DIR)
         .forEach(folder -> builder.addFolder(io.host().resolve(cwd, folder)));
+    arguments.all(Flag.MCP_CONFIG).stream()
+        .map(value -> Json.inlineOrFile(value, cwd, "--mcp-config"))
+        .forEach(
+            config ->
+                builder.mcpServers(config.has("mcpServers") ? config.path("mcpServers") : config));
+    arguments
+        .all(Flag.PLUGIN_DIR)
+        .forEach(folder -> builder.plugin(io.host().resolve(cwd, folder)));
+    builder
+        .onlyGivenMcpServers(arguments.has(Flag.STRICT_MCP))
+        .skills(!arguments.has(Flag.NO_SKILLS));
     arguments.count(Flag.MAX_TURNS).ifPresent(builder::maxTurns);
     arguments.amount(Flag.MAX_BUDGET).map(Budget::ofUsd).ifPresent(builder::budget);
     arguments

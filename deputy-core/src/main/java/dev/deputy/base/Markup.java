@@ -1,0 +1,135 @@
+package dev.deputy.base;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+
+/**
+ * Turns HTML's stream of tags and text into compact Markdown. Text is not escaped: a model reads
+ * it, and may quote it.
+ */
+public final class Markup {
+  private static final Set<String> BLOCKS =
+      Set.of(
+          "p",
+          "div",
+          "br",
+          "section",
+          "article",
+          "header",
+          "footer",
+          "main",
+          "aside",
+          "blockquote",
+          "table",
+          "dl",
+          "dt",
+          "dd",
+          "hr",
+          "ul",
+          "ol",
+          "figure",
+          "caption",
+          "details");
+
+  private final StringBuilder out = new StringBuilder();
+
+  /** For each open list, the number of its last item; -1 if it has bullets. */
+  private final Deque<Integer> lists = new ArrayDeque<>();
+
+  private String link = "";
+  private int cells;
+  private int verbatim;
+
+  /** The target is a link's address or a picture's description, else empty. */
+  public void open(String tag, String target) {
+    switch (tag) {
+      case "h1", "h2", "h3", "h4", "h5", "h6" -> startLine("#".repeat(tag.charAt(1) - '0') + " ");
+      case "ul", "ol" -> lists.push(tag.equals("ol") ? 0 : -1);
+      case "li" -> {
+        int last = lists.isEmpty() ? -1 : lists.pop();
+        startLine("  ".repeat(Math.min(lists.size(), 8)) + (last < 0 ? "- " : last + 1 + ". "));
+        lists.push(last < 0 ? last : last + 1);
+      }
+      case "tr" -> startLine("|");
+      case "td", "th" -> cells++;
+      case "pre" -> {
+        startLine("```\n");
+        verbatim++;
+      }
+      case "a" -> {
+        link = target;
+        out.append(target.isEmpty() ? "" : "[");
+      }
+      case "img" -> text(target.isBlank() ? "" : "[picture: " + target + "]");
+      // A struck-out price or clause must not pass for the current one.
+      case "del", "s", "strike" -> out.append("~~");
+      case "sup" -> out.append('^');
+      default -> endBlock(tag);
+    }
+  }
+
+  public void close(String tag) {
+    switch (tag) {
+      case "h1", "h2", "h3", "h4", "h5", "h6", "li", "tr" -> startLine("");
+      case "ul", "ol" -> lists.poll();
+      case "td", "th" -> {
+        cells--;
+        trim();
+        out.append('|');
+      }
+      case "pre" -> {
+        verbatim--;
+        startLine("```\n");
+      }
+      case "a" -> {
+        out.append(link.isEmpty() ? "" : "](" + link + ")");
+        link = "";
+      }
+      case "del", "s", "strike" -> out.append("~~");
+      default -> endBlock(tag);
+    }
+  }
+
+  public void text(CharSequence text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (verbatim > 0 || !Character.isWhitespace(c)) {
+        out.append(c == '|' && cells > 0 ? "\\|" : c);
+      } else if (!out.isEmpty() && " \n|".indexOf(out.charAt(out.length() - 1)) < 0) {
+        out.append(' ');
+      }
+    }
+  }
+
+  public int length() {
+    return out.length();
+  }
+
+  private void endBlock(String tag) {
+    if (BLOCKS.contains(tag)) {
+      startLine("");
+    }
+  }
+
+  /** A table's row stays on one line. */
+  private void startLine(String prefix) {
+    if (cells > 0) {
+      text(" ");
+      return;
+    }
+    trim();
+    out.append(out.isEmpty() || out.charAt(out.length() - 1) == '\n' ? "" : "\n").append(prefix);
+  }
+
+  private void trim() {
+    while (!out.isEmpty() && out.charAt(out.length() - 1) == ' ') {
+      out.setLength(out.length() - 1);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return out.toString().strip();
+  }
+}

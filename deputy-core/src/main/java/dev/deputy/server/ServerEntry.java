@@ -1,0 +1,103 @@
+package dev.deputy.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Json;
+import dev.deputy.permission.Wildcard;
+import dev.deputy.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
+
+/**
+ * One MCP server's settings, with variables expanded.
+ *
+ * @param origin where it is declared
+ * @param exchange for a server inside the host program: takes a JSON-RPC message and gives the
+ *     response
+ */
+public record ServerEntry(
+    String name, String origin, JsonNode config, @Nullable UnaryOperator<JsonNode> exchange) {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::-([^}]*))?}");
+
+  public static ServerEntry of(
+      String name,
+      String origin,
+      JsonNode written,
+      Map<String, String> env,
+      Consumer<String> notices) {
+    Consumer<String> notice =
+        text -> notices.accept(origin + ": the MCP server " + name + " " + text);
+    Stream.of("headersHelper", "oauth")
+        .filter(written::has)
+        .forEach(
+            key ->
+                notice.accept("has " + key + ", which is not supported. Put a token in headers."));
+    return new ServerEntry(name, origin, expand(written, env, notice), null);
+  }
+
+  private static JsonNode expand(JsonNode node, Map<String, String> env, Consumer<String> notice) {
+    if (node.isObject()) {
+      ObjectNode copy = Json.object();
+      node.properties()
+          .forEach(member -> copy.set(member.getKey(), expand(member.getValue(), env, notice)));
+      return copy;
+    }
+    if (!node.isString()) {
+      return node.isArray()
+          ? Json.array().addAll(node.valueStream().map(item -> expand(item, env, notice)).toList())
+          : node;
+    }
+    return StringNode.valueOf(
+        VARIABLE
+            .matcher(node.stringValue())
+            .replaceAll(
+                found -> {
+                  String value = env.get(found.group(1));
+                  if (value == null && found.group(2) == null) {
+                    notice.accept(
+                        "uses " + found.group(1) + ", which is not set or is a provider's key.");
+                  }
+                  return Matcher.quoteReplacement(
+                      found.group(2) != null && (value == null || value.isEmpty())
+                          ? found.group(2)
+                          : requireNonNullElse(value, found.group()));
+                }));
+  }
+
+  /** What its tools' names start with, before the closing {@code __}. */
+  public String prefix() {
+    return "mcp__" + name.replaceAll("[^\\w-]", "_");
+  }
+
+  public List<String> command() {
+    return Stream.concat(
+            Json.texts(config.path("command")).stream(), Json.texts(config.path("args")).stream())
+        .toList();
+  }
+
+  /** Whether {@code allowedMcpServers} and {@code deniedMcpServers} let it run. */
+  public boolean isPermitted(Settings settings) {
+    JsonNode allowed = settings.get("/allowedMcpServers");
+    return settings.layers().stream()
+            .flatMap(layer -> layer.values().path("deniedMcpServers").valueStream())
+            .noneMatch(this::matches)
+        && (allowed.isMissingNode() || allowed.valueStream().anyMatch(this::matches));
+  }
+
+  private boolean matches(JsonNode rule) {
+    return name.equals(rule.isString() ? rule.stringValue() : Json.text(rule, "serverName"))
+        || (rule.has("serverCommand") && Json.texts(rule.path("serverCommand")).equals(command()))
+        || (rule.has("serverUrl")
+            && config.has("url")
+            && Wildcard.matches(Json.text(rule, "serverUrl"), Json.text(config, "url")));
+  }
+}
