@@ -1,6 +1,8 @@
 package dev.deputy;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.batch.Batch;
+import dev.deputy.batch.BatchRun;
 import dev.deputy.definition.Catalog;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
@@ -13,12 +15,15 @@ import dev.deputy.server.Server;
 import dev.deputy.settings.Settings;
 import dev.deputy.skill.Skill;
 import dev.deputy.worktree.Worktrees;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +68,22 @@ public final class Deputy implements AutoCloseable {
     try (Session session = newSession()) {
       return Session.await(session.delegate(agent, task));
     }
+  }
+
+  /**
+   * Runs one agent over many files or rows, and waits. Run again, it does only the items that are
+   * not completed.
+   *
+   * @param listener hears of each item that ends
+   */
+  public Batch.Status map(Batch batch, Consumer<Batch.Status> listener)
+      throws IOException, InterruptedException {
+    return new BatchRun(
+            batch, agents().get(batch.agent()), workspace.cwd, workspace::notice, listener)
+        .run(
+            id ->
+                open(workspace.sessions.openOrCreate(id, workspace.options.keepSessions))
+                    .worker(batch.jobs()));
   }
 
   public Session newSession() {
@@ -141,8 +162,19 @@ public final class Deputy implements AutoCloseable {
     return workspace.cwd;
   }
 
+  /** The settings that this instance runs with. */
   public Settings settings() {
     return workspace.settings;
+  }
+
+  /** The settings as they are on disk now. */
+  public Settings readSettings() {
+    return workspace.readSettings();
+  }
+
+  /** What commands inherit: the environment without any provider's key. */
+  public Map<String, String> commandEnvironment() {
+    return workspace.childEnv;
   }
 
   /** The drafts that isolated agents left. */

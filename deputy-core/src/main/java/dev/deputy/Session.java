@@ -1,10 +1,13 @@
 package dev.deputy;
 
+import dev.deputy.batch.BatchRun;
 import dev.deputy.definition.Setting;
+import dev.deputy.event.ContextUse;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
+import dev.deputy.permission.Rules;
 import dev.deputy.run.MainAgent;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
@@ -108,6 +111,14 @@ public final class Session implements AutoCloseable {
     main.interrupt(false);
   }
 
+  /**
+   * Whether the main agent has an {@code initialPrompt} that the first prompt, even an empty one,
+   * will start with.
+   */
+  public boolean opensItself() {
+    return main.opensItself();
+  }
+
   /** Whether a crash left work that the next prompt will continue. */
   public boolean isUnfinished() {
     return main.isUnfinished();
@@ -152,6 +163,22 @@ public final class Session implements AutoCloseable {
     return main.explain(agent);
   }
 
+  /** What fills the main agent's window. */
+  public ContextUse context() {
+    return main.context();
+  }
+
+  /** The session's rules, to read or add to. */
+  public Rules rules() {
+    return main.tree.rules;
+  }
+
+  /** Puts one question to the session's model, with no tools and outside the history. */
+  public String ask(String instructions, String question)
+      throws ModelException, InterruptedException {
+    return main.ask(instructions, question);
+  }
+
   /** What all its agents have spent since it was opened. */
   public Usage spent() {
     return main.tree.spent();
@@ -162,6 +189,10 @@ public final class Session implements AutoCloseable {
   public void close() {
     main.close();
     onClose.accept(this);
+  }
+
+  BatchRun.Worker worker(int jobs) {
+    return main.worker(jobs, this::close);
   }
 
   static Outcome await(CompletableFuture<Outcome> run) throws InterruptedException {

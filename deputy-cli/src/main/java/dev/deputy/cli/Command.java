@@ -1,11 +1,15 @@
 package dev.deputy.cli;
 
 import dev.deputy.base.Records;
+import dev.deputy.cli.headless.McpServer;
 import dev.deputy.cli.headless.PrintMode;
+import dev.deputy.cli.headless.SdkMode;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
+import dev.deputy.cli.show.ShowCommand;
+import dev.deputy.cli.terminal.TerminalMode;
 import dev.deputy.model.ModelException;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -28,7 +32,19 @@ enum Command {
       "",
       "Show what this folder would run, and record whether you trust it",
       "deputy trust --revoke"),
+  MAP(
+      "AGENT",
+      "Run one agent over many files or rows",
+      "deputy map contract-reviewer --files 'contracts/*.pdf' --task 'Review {{path}}' --out risks.csv"),
+  MCP(
+      "serve",
+      "Offer this folder's agents as tools to an MCP client, over stdio",
+      "deputy mcp serve --permission-mode acceptEdits"),
   SESSIONS("[list | rm ID...]", "List or remove kept sessions", "deputy sessions rm 3f2a"),
+  SHOW(
+      "[SESSION] [AGENT]",
+      "Show a run's tree of agents, or one agent's transcript",
+      "deputy show --html run.html"),
   WORKTREES(
       "[list | diff ID | apply ID | discard ID]",
       "Review the drafts that isolated agents left",
@@ -63,6 +79,20 @@ enum Command {
           case MAIN -> EnumSet.range(Flag.PRINT, Flag.VERSION);
           case DEMO -> EnumSet.of(Flag.MODEL, Flag.DEBUG);
           case AGENTS -> with(Setup.FLAGS, Flag.JSON, Flag.DEBUG);
+          case SHOW -> EnumSet.of(Flag.HTML);
+          case MAP ->
+              with(
+                  Setup.FLAGS,
+                  Flag.FILES,
+                  Flag.ROWS,
+                  Flag.TASK,
+                  Flag.OUT,
+                  Flag.JOBS,
+                  Flag.RESTART,
+                  Flag.NO_PERSISTENCE,
+                  Flag.VERBOSE,
+                  Flag.DEBUG);
+          case MCP -> with(Setup.FLAGS, Flag.NO_PERSISTENCE, Flag.DEBUG);
           case TRUST -> EnumSet.of(Flag.REVOKE, Flag.YES);
           case SESSIONS -> EnumSet.of(Flag.ALL, Flag.JSON);
           case WORKTREES, COMPLETION -> EnumSet.noneOf(Flag.class);
@@ -79,7 +109,20 @@ enum Command {
 
   int run(Arguments arguments, Stdio io) throws IOException, ModelException, InterruptedException {
     return switch (this) {
-      case MAIN -> PrintMode.run(arguments, io);
+      case MAIN -> {
+        if (arguments
+                .choice(Flag.INPUT_FORMAT, PrintMode.Format.class)
+                .orElse(PrintMode.Format.TEXT)
+            == PrintMode.Format.STREAM_JSON) {
+          yield SdkMode.run(arguments, io);
+        }
+        yield !arguments.has(Flag.PRINT) && io.isTerminal(0) && io.isTerminal(1)
+            ? TerminalMode.run(arguments, io)
+            : PrintMode.run(arguments, io);
+      }
+      case MAP -> MapCommand.run(arguments, io);
+      case MCP -> McpServer.run(arguments, io);
+      case SHOW -> ShowCommand.run(arguments, io);
       case DEMO -> Demo.run(arguments, io);
       case AGENTS -> AgentsCommand.run(arguments, io);
       case TRUST -> TrustCommand.run(arguments, io);

@@ -6,12 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.cli.io.Stdio;
+import dev.deputy.cli.terminal.TerminalMode;
 import dev.deputy.testkit.ModelServer;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.ScriptedModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,14 +72,34 @@ public final class Training {
               "agents",
               "agents check",
               "sessions",
+              "show",
+              "map worker --files *.txt --task {{path}} --out out.csv --allowedTools Bash,Edit",
               "demo",
               "--help")) {
         if (Main.run(List.of(line.split(" ")), io) != 0) {
           throw new IllegalStateException("Training failed at: deputy " + line);
         }
       }
+      openTerminal(io);
     } finally {
       Disk.deleteTree(root);
+    }
+  }
+
+  /** Types a few lines into a pseudo-terminal. */
+  private static void openTerminal(Stdio io) throws IOException {
+    var keys = new PipedOutputStream();
+    try (org.jline.terminal.Terminal terminal =
+        TerminalMode.terminal()
+            .system(false)
+            .type("xterm-256color")
+            .size(org.jline.terminal.Size.of(80, 24))
+            .streams(new PipedInputStream(keys), OutputStream.nullOutputStream())
+            .build()) {
+      keys.write("/help\rgo\r/context\r/exit\r".getBytes(UTF_8));
+      keys.flush();
+      TerminalMode.run(
+          new dev.deputy.cli.io.Arguments(List.of(), Command.MAIN.flags(), io.cwd()), io, terminal);
     }
   }
 

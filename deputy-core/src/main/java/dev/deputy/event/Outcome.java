@@ -2,6 +2,7 @@ package dev.deputy.event;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import java.util.List;
@@ -61,6 +62,29 @@ public record Outcome(
       case STOPPED, STOPPED_BY_USER, HOOK -> Status.STOPPED;
       case API_ERROR, TOO_LONG, SCHEMA, ERROR -> Status.FAILED;
     };
+  }
+
+  /** For a fault that kept a run from starting. */
+  public static Outcome failure(String agent, String cause) {
+    return new Outcome(agent, null, Reason.ERROR, cause, "", null, Tally.NONE, null, 0, 0);
+  }
+
+  /**
+   * Whether it was ended from outside, by a failing provider or a stop, and so can simply go on.
+   */
+  public boolean wasCutShort() {
+    return reason == Reason.API_ERROR || reason == Reason.STOPPED;
+  }
+
+  /** The structured report as a record. It throws if there is none. */
+  public <T extends Record> T output(Class<T> type) {
+    if (output == null) {
+      throw new DeputyException(
+          agent
+              + " gave no structured report. "
+              + (completed() ? "It has no outputSchema." : cause));
+    }
+    return Records.fromJson(output, type);
   }
 
   public boolean completed() {

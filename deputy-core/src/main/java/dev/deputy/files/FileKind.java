@@ -7,16 +7,16 @@ import java.nio.file.Path;
 import java.util.Locale;
 
 /** What a file holds. Its first bytes decide, since banks name HTML and CSV files ".xls". */
-enum FileKind {
+public enum FileKind {
   TEXT,
   PDF,
   OFFICE,
   IMAGE,
   NOTEBOOK;
 
-  static final int SIGNATURE = 12;
+  public static final int SIGNATURE = 12;
 
-  static FileKind of(Path file, byte[] bytes) {
+  public static FileKind of(Path file, byte[] bytes) {
     String start = new String(bytes, ISO_8859_1);
     String name = Disk.name(file).toLowerCase(Locale.ROOT);
     if (start.startsWith("%PDF-") || (name.endsWith(".pdf") && bytes.length > 0)) {

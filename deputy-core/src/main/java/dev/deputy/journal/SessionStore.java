@@ -65,8 +65,12 @@ public record SessionStore(@Nullable Path root) {
   }
 
   public SessionFolder open(Summary session) {
+    return open(session.folder);
+  }
+
+  private static SessionFolder open(Path folder) {
     try {
-      return new SessionFolder(session.folder, false);
+      return new SessionFolder(folder, false);
     } catch (IOException e) {
       throw new DeputyException("Cannot open the session: " + DeputyException.describe(e), e);
     }
@@ -84,6 +88,17 @@ public record SessionStore(@Nullable Path root) {
         .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
         .flatMap(entry -> summary(entry.getKey()).stream())
         .filter(session -> cwd == null || session.cwd.equals(cwd));
+  }
+
+  /** Opens the session of exactly this id, or starts it. */
+  public SessionFolder openOrCreate(String id, boolean keep) {
+    Path path = root == null || !keep ? null : root.resolve(id);
+    return path != null
+            && path.getParent() != null
+            && path.getParent().equals(root)
+            && Files.isDirectory(path)
+        ? open(path)
+        : create(id, null, keep);
   }
 
   /** The session whose id starts like this. */
@@ -137,7 +152,7 @@ public record SessionStore(@Nullable Path root) {
     Path main = SessionFolder.journal(folder, AgentInfo.MAIN);
     List<Entry> head = new ArrayList<>();
     try {
-      Journal.read(main, 4, (entry, _) -> head.add(entry));
+      Journal.read(main, 8, (entry, _) -> head.add(entry));
     } catch (DeputyException unreadable) {
       /* opening the session will say why */
     }
@@ -152,7 +167,7 @@ public record SessionStore(@Nullable Path root) {
                         ? Stream.of(mail.text())
                         : Stream.empty())
             .findFirst()
-            .orElse(start.info().description());
+            .orElse("(agents run by a program or a batch)");
     return Optional.of(
         new Summary(
             Disk.name(folder),

@@ -277,10 +277,7 @@ public final class Transcript {
    * happened since.
    */
   public boolean wasCutShort() {
-    return run.began == 0
-        && lastOutcome != null
-        && (lastOutcome.reason() == Outcome.Reason.API_ERROR
-            || lastOutcome.reason() == Outcome.Reason.STOPPED);
+    return run.began == 0 && lastOutcome != null && lastOutcome.wasCutShort();
   }
 
   public Entry.Terms terms() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rules {
   private final List<Rule> allow = new CopyOnWriteArrayList<>();
   private final List<Rule> ask = new ArrayList<>();
-  private final List<Rule> deny = new ArrayList<>();
+  private final List<Rule> deny = new CopyOnWriteArrayList<>();
   private final Rule.Anchors anchors;
   private final boolean managedOnly;
 
@@ -62,7 +62,7 @@ public final class Rules {
         : Stream.of(text);
   }
 
-  /** Adds deny rules. Call it before any agent runs. */
+  /** Denies these for the rest of the session. */
   public void forbid(List<String> texts, String origin) {
     texts.forEach(text -> deny.add(new Rule(text, origin, anchors, true)));
   }

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.context.AgentMemory;
 import dev.deputy.context.Instructions;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Origin;
+import dev.deputy.event.ContextUse;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
 import dev.deputy.permission.Action;
@@ -18,10 +20,13 @@ import dev.deputy.worktree.Draft;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -53,6 +58,9 @@ final class Briefing {
   private static final String PLANNING =
       """
       Plan mode is on: nothing can be changed, by you or by your subagents. Hand the research to the Plan agent, then put your plan to the user with ExitPlanMode.""";
+
+  static final String GO_ON =
+      "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.";
 
   private final Agent agent;
   private final Set<Path> foldersSeen = ConcurrentHashMap.newKeySet();
@@ -253,5 +261,33 @@ final class Briefing {
     pathRules.stream()
         .filter(page -> page.appliesTo(read))
         .forEach(page -> tell(page.file().toString(), page.render()));
+  }
+
+  /** What its next request would hold, also before its first. */
+  ContextUse measure() {
+    agent.toolbox.choose();
+    SequencedMap<String, Long> parts = new LinkedHashMap<>();
+    BiConsumer<String, String> add = (name, text) -> parts.put(name, (long) Text.tokens(text));
+    add.accept("System prompt", systemPrompt());
+    add.accept("Tools", Json.write(agent.toolbox.specs()));
+    add.accept(
+        "Agents' descriptions",
+        agent.toolbox.find("Agent") == null
+            ? ""
+            : roster(agent.workspace.catalog(System.nanoTime())));
+    add.accept("Skills' descriptions", agent.skills.listing());
+    add.accept(
+        "Instructions",
+        agent.workspace.pages.latest().stream()
+            .filter(page -> page.paths().isEmpty())
+            .map(Instructions.Page::render)
+            .collect(joining()));
+    parts.put(
+        "Messages",
+        Math.max(
+            0,
+            agent.read(transcript -> transcript.history.tokens())
+                - parts.values().stream().mapToLong(Long::longValue).sum()));
+    return new ContextUse(new Conversation(agent).window(), parts);
   }
 }

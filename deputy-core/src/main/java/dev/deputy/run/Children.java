@@ -54,7 +54,18 @@ final class Children {
       String prompt,
       Resolver.Call call,
       String callId,
-      Delivery delivery) {}
+      Delivery delivery) {
+    /** From a program, with no parent model. */
+    static Order direct(String type, String task) {
+      return new Order(
+          type,
+          task,
+          task,
+          new Resolver.Call(null, null, null, false, false, false),
+          "",
+          Delivery.NONE);
+    }
+  }
 
   /** A run under way. */
   record Running(Agent agent, CompletableFuture<Outcome> outcome, boolean background) {}
@@ -83,11 +94,35 @@ final class Children {
   }
 
   Running start(Order order) throws InterruptedException {
-    return start(order, _ -> {});
+    return start(order, "a" + Disk.randomId(), _ -> {});
+  }
+
+  /**
+   * Starts the agent of this id for a program. If it has run before, it goes on from there, or
+   * gives the outcome that it had.
+   */
+  Running startOnce(Order order, String id) throws InterruptedException {
+    Path file = parent.tree.folder.journal(id);
+    var earlier = new Transcript();
+    if (Files.exists(file)) {
+      Journal.read(file, Integer.MAX_VALUE, earlier::apply);
+    }
+    Outcome ended = earlier.lastOutcome();
+    if (ended == null && !earlier.isUnfinished()) {
+      return start(order, id, _ -> {});
+    }
+    Agent child = load(id);
+    if (ended != null && !earlier.isUnfinished()) {
+      if (!ended.wasCutShort()) {
+        return new Running(child, CompletableFuture.completedFuture(ended), false);
+      }
+      child.note("continue", Briefing.GO_ON);
+    }
+    return launch(child, false);
   }
 
   /** The child is handed to {@code prepare} before it runs. */
-  Running start(Order order, Consumer<Agent> prepare) throws InterruptedException {
+  Running start(Order order, String id, Consumer<Agent> prepare) throws InterruptedException {
     Workspace workspace = parent.workspace;
     boolean fork = order.type.equals(FORK);
     if (parent.spec.depth() >= Resolver.maxDepth(workspace.host)) {
@@ -124,7 +159,7 @@ final class Children {
                 call.model(), null, call.effort(), call.background(), call.worktree(), planning));
     var info =
         new AgentInfo(
-            "a" + Disk.randomId(),
+            id,
             name,
             parent.info.id(),
             order.delivery == Delivery.NONE ? null : order.callId,

@@ -6,10 +6,13 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.batch.BatchRun;
+import dev.deputy.batch.Step;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.event.ContextUse;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.hook.HookSay;
@@ -164,9 +167,7 @@ public final class MainAgent implements AutoCloseable {
     agent.changedAt = System.nanoTime();
     Catalog catalog = workspace.catalog(agent.changedAt);
     String opening =
-        agent.read(transcript -> transcript.prompts().isEmpty() && !transcript.needsReply())
-            ? requireNonNullElse(agent.spec.agent().initialPrompt(), "")
-            : "";
+        opensItself() ? requireNonNullElse(agent.spec.agent().initialPrompt(), "") : "";
     String typed = workspace.withoutKeys((opening + "\n\n" + words).strip());
     String prompt = (typed + "\n\n" + workspace.withoutKeys(attached)).strip();
     if (prompt.isEmpty() && !isUnfinished()) {
@@ -193,9 +194,7 @@ public final class MainAgent implements AutoCloseable {
         tree.beginPrompt(prompt);
         agent.record(Mail.prompt(prompt));
       } else if (agent.read(Transcript::wasCutShort)) {
-        agent.note(
-            "continue",
-            "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.");
+        agent.note("continue", Briefing.GO_ON);
       }
       if (!say.context().isEmpty()) {
         agent.note("hook", say.context());
@@ -218,15 +217,7 @@ public final class MainAgent implements AutoCloseable {
     begin();
     agent.changedAt = System.nanoTime();
     tree.beginPrompt(task);
-    Children.Running run =
-        agent.children.start(
-            new Children.Order(
-                name,
-                task,
-                task,
-                new Resolver.Call(null, null, null, false, false, false),
-                "",
-                Children.Delivery.NONE));
+    Children.Running run = agent.children.start(Children.Order.direct(name, task));
     CompletableFuture<Outcome> result = run.outcome().copy();
     var _ =
         result.whenComplete(
@@ -236,6 +227,49 @@ public final class MainAgent implements AutoCloseable {
               }
             });
     return result;
+  }
+
+  /**
+   * This session as a batch's worker. Its steps share one reading of the agent files, and the batch
+   * limits how many run.
+   */
+  public BatchRun.Worker worker(int jobs, Runnable onClose) {
+    tree.slots.release(Math.max(0, jobs - tree.slots.availablePermits()));
+    return new BatchRun.Worker() {
+      @Override
+      public CompletableFuture<Outcome> run(Step step) throws InterruptedException {
+        if (closed.get()) {
+          return CompletableFuture.completedFuture(
+              new Outcome(
+                  step.agent(),
+                  null,
+                  Outcome.Reason.STOPPED,
+                  "interrupted",
+                  "",
+                  null,
+                  Tally.NONE,
+                  null,
+                  0,
+                  0));
+        }
+        begin();
+        tree.beginPrompt(step.task());
+        return agent
+            .children
+            .startOnce(Children.Order.direct(step.agent(), step.task()), step.agentId())
+            .outcome();
+      }
+
+      @Override
+      public Usage spent() {
+        return tree.spent();
+      }
+
+      @Override
+      public void close() {
+        onClose.run();
+      }
+    };
   }
 
   /** Starts a fork of the conversation. Its report goes to the main agent. */
@@ -432,6 +466,8 @@ public final class MainAgent implements AutoCloseable {
     }
     boolean busy = agent.running() != null || agent.children.hasRunning();
     interrupt(true);
+    // A child that is just being set up sees this, and stops too.
+    agent.interrupter.stop(new Interrupter.Stop(Outcome.Reason.STOPPED, "interrupted"));
     CompletableFuture<Outcome> run = agent.running();
     if (run != null) {
       run.join();
@@ -478,5 +514,20 @@ public final class MainAgent implements AutoCloseable {
                         "The background agent " + child.child() + ": " + why,
                         null)));
     entries.forEach(entry -> transcript.apply(entry, journal.append(entry, false)));
+  }
+
+  public ContextUse context() {
+    return agent.briefing.measure();
+  }
+
+  public String ask(String instructions, String question)
+      throws ModelException, InterruptedException {
+    begin();
+    return Conversation.ask(agent, "side-question", null, instructions, question);
+  }
+
+  public boolean opensItself() {
+    return agent.spec.agent().initialPrompt() != null
+        && agent.read(transcript -> transcript.prompts().isEmpty() && !transcript.needsReply());
   }
 }

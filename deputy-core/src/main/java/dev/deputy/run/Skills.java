@@ -183,6 +183,7 @@ final class Skills {
             call,
             callId,
             delivery),
+        "a" + Disk.randomId(),
         child ->
             child.skills.adopt(
                 skill,

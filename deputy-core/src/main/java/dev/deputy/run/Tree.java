@@ -29,7 +29,7 @@ public final class Tree implements AutoCloseable {
   public final Workspace workspace;
   public final SessionFolder folder;
   final Entry.Terms terms;
-  final Rules rules;
+  public final Rules rules;
   final Account account;
   final Semaphore slots;
   final List<Path> addedFolders = new CopyOnWriteArrayList<>();

@@ -87,8 +87,7 @@ public final class Workspace implements AutoCloseable {
     cwd = existingFolder(options.cwd);
     options.addedFolders.forEach(folder -> addedFolders.add(existingFolder(cwd.resolve(folder))));
     trust = new Trust(options.host, options.trust);
-    settings =
-        Settings.load(options.host, cwd, flagLayers(), options.sources, () -> trust.covers(cwd));
+    settings = readSettings();
     Map<String, String> env = new HashMap<>(options.host.env());
     env.putAll(Json.textMap(settings.members("/env")));
     host = options.host.withEnv(env);
@@ -164,6 +163,10 @@ public final class Workspace implements AutoCloseable {
     agentFolders = new AgentFolders(host, options.agents, this::reportProblems);
     catalog = new Snapshot<>(this::scanAgents);
     reportProblems(options.agents);
+  }
+
+  public Settings readSettings() {
+    return Settings.load(options.host, cwd, flagLayers(), options.sources, () -> trust.covers(cwd));
   }
 
   static Path existingFolder(Path folder) {
@@ -396,7 +399,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   /** Tells the user something, once. */
-  void notice(String text) {
+  public void notice(String text) {
     notice(text, false);
   }
 

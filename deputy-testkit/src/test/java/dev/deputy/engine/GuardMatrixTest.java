@@ -2,11 +2,14 @@ package dev.deputy.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
+import dev.deputy.batch.Batch;
 import dev.deputy.event.Event;
 import dev.deputy.testkit.Script;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,7 +53,9 @@ class GuardMatrixTest extends EngineTest {
     MENTION,
     RESUMED,
     MAIN_AGENT,
-    LIBRARY
+    LIBRARY,
+    BATCH,
+    FORKED_SKILL
   }
 
   static Stream<Arguments> rows() {
@@ -128,12 +133,22 @@ class GuardMatrixTest extends EngineTest {
         builder.mainAgent("w");
         worker = main;
       }
-      case MENTION, LIBRARY -> {}
+      case FORKED_SKILL -> {
+        bench.write(".claude/skills/s/SKILL.md", "---\ncontext: fork\nagent: w\n---\nWork");
+        main.calls("Skill", Map.of("skill", "s"));
+      }
+      case MENTION, LIBRARY, BATCH -> {}
     }
     tries(worker);
     main.says("ok");
     if (launch == Launch.LIBRARY) {
       bench.delegate(builder, "w");
+    } else if (launch == Launch.BATCH) {
+      try (Deputy deputy = builder.build()) {
+        deputy.map(
+            Batch.ofFiles("w", ".claude/agents/w.md", "{{path}}", Path.of("results.jsonl")),
+            _ -> {});
+      }
     } else {
       bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");
     }

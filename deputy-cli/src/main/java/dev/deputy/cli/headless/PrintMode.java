@@ -16,6 +16,7 @@ import dev.deputy.cli.io.OnSignal;
 import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
+import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.Usage;
 import java.io.IOException;
@@ -27,7 +28,8 @@ import java.util.concurrent.FutureTask;
  * completed.
  */
 public final class PrintMode {
-  enum Format {
+  /** What goes in or comes out. */
+  public enum Format {
     TEXT,
     JSON,
     STREAM_JSON
@@ -76,7 +78,9 @@ public final class PrintMode {
       }
     } catch (DeputyException e) {
       if (format != Format.TEXT) {
-        io.emit(result.of(ResultJson.failure(DeputyException.describe(e)), "", Usage.NONE));
+        io.emit(
+            result.of(
+                Outcome.failure(AgentInfo.MAIN, DeputyException.describe(e)), "", Usage.NONE));
       }
       throw e;
     }

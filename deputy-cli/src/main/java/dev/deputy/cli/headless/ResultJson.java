@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
-import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.event.Tally;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
 import java.util.HashMap;
@@ -126,12 +124,6 @@ final class ResultJson implements Consumer<Event> {
     denials.removeAll();
     apiNanos = 0;
     return result;
-  }
-
-  /** For a fault that kept the run from starting. */
-  static Outcome failure(String cause) {
-    return new Outcome(
-        AgentInfo.MAIN, null, Outcome.Reason.ERROR, cause, "", null, Tally.NONE, null, 0, 0);
   }
 
   static ObjectNode usage(Usage usage) {

@@ -17,12 +17,23 @@ public final class OnSignal implements AutoCloseable {
    * After the clean-up, the exit waits until this is closed, so that the result still gets printed.
    */
   public OnSignal(Runnable cleanUp) {
+    this(cleanUp, true);
+  }
+
+  /** The exit follows the clean-up at once. */
+  public static OnSignal thenExit(Runnable cleanUp) {
+    return new OnSignal(cleanUp, false);
+  }
+
+  private OnSignal(Runnable cleanUp, boolean waits) {
     hook =
         new Thread(
             new FutureTask<>(
                 () -> {
-                  Thread.startVirtualThread(cleanUp);
-                  return closed.await(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+                  Thread cleaning = Thread.startVirtualThread(cleanUp);
+                  return waits
+                      ? closed.await(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                      : cleaning.join(PATIENCE);
                 }));
     Runtime.getRuntime().addShutdownHook(hook);
   }

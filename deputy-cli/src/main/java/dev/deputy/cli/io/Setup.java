@@ -80,9 +80,8 @@ public final class Setup {
         .forEach(folder -> builder.addFolder(io.host().resolve(cwd, folder)));
     arguments.all(Flag.MCP_CONFIG).stream()
         .map(value -> Json.inlineOrFile(value, cwd, "--mcp-config"))
-        .forEach(
-            config ->
-                builder.mcpServers(config.has("mcpServers") ? config.path("mcpServers") : config));
+        .map(config -> config.has("mcpServers") ? config.path("mcpServers") : config)
+        .forEach(builder::mcpServers);
     arguments
         .all(Flag.PLUGIN_DIR)
         .forEach(folder -> builder.plugin(io.host().resolve(cwd, folder)));

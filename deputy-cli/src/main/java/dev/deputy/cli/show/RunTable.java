@@ -1,0 +1,49 @@
+package dev.deputy.cli.show;
+
+import dev.deputy.base.Text;
+import dev.deputy.cli.io.Describe;
+import dev.deputy.cli.io.Table;
+import dev.deputy.journal.AgentRecord;
+import dev.deputy.model.Usage;
+
+/** A session's agents as a table, with the totals. */
+public final class RunTable {
+  private RunTable() {}
+
+  public static String of(AgentRecord main, int maxRows) {
+    var table =
+        new Table().row("AGENT", "ID", "STATUS", "TIME", "TOKENS", "COST", "KEPT OUT", "TASK");
+    main.tree()
+        .limit(maxRows)
+        .forEach(
+            agent ->
+                table.row(
+                    "  ".repeat(agent.info().depth()) + agent.info().name(),
+                    agent.info().id(),
+                    agent.status(),
+                    Describe.time(agent.ended() - agent.began()),
+                    Describe.tokens(agent.usage().total()),
+                    agent.usage().cost(),
+                    agent.info().isMain() ? "" : Describe.tokens(agent.tokensKeptOut()),
+                    Text.line(agent.info().description(), 40)));
+    Usage total = total(main);
+    return table
+        + "\n"
+        + Text.count(main.tree().count() - 1, "subagent")
+        + ", "
+        + Text.grouped(total.total())
+        + " tokens, cost "
+        + total.cost()
+        + ". About "
+        + Text.grouped(keptOut(main))
+        + " tokens stayed out of the main context.";
+  }
+
+  static Usage total(AgentRecord main) {
+    return main.tree().map(AgentRecord::usage).reduce(Usage.NONE, Usage::plus);
+  }
+
+  public static long keptOut(AgentRecord main) {
+    return main.children().stream().mapToLong(AgentRecord::tokensKeptOut).sum();
+  }
+}

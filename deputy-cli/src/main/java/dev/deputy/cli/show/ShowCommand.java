@@ -1,0 +1,85 @@
+package dev.deputy.cli.show;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.deputy.Deputy;
+import dev.deputy.base.DeputyException;
+import dev.deputy.cli.io.Arguments;
+import dev.deputy.cli.io.Flag;
+import dev.deputy.cli.io.Setup;
+import dev.deputy.cli.io.Stdio;
+import dev.deputy.journal.AgentRecord;
+import dev.deputy.journal.SessionFolder;
+import dev.deputy.journal.SessionRecord;
+import dev.deputy.journal.SessionStore;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code deputy show}. */
+public final class ShowCommand {
+  private ShowCommand() {}
+
+  public static int run(Arguments arguments, Stdio io) throws IOException {
+    try (Deputy deputy = Setup.builder(arguments, io).build()) {
+      String first = arguments.word(0, "");
+      // Only an agent's id is a letter and twelve digits with no dash, so it may stand alone.
+      boolean agentAlone = first.matches("main|a[0-9a-f]{12}");
+      SessionStore.Summary session =
+          first.isEmpty() || agentAlone
+              ? deputy
+                  .sessions()
+                  .list(deputy.folder())
+                  .filter(
+                      each ->
+                          first.isEmpty()
+                              || Files.exists(SessionFolder.journal(each.folder(), first)))
+                  .findFirst()
+                  .orElseThrow(
+                      () ->
+                          new DeputyException(
+                              "This folder has no such session. See deputy sessions --all."))
+              : deputy.sessions().find(first);
+      AgentRecord main = SessionRecord.read(session.folder()).main();
+      String wanted = agentAlone ? first : arguments.word(1, "");
+      if (arguments.has(Flag.HTML)) {
+        Path file = io.cwd().resolve(arguments.required(Flag.HTML));
+        try (Writer out =
+            new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
+          new RunPage(session, main, new PrintWriter(out), io.host()).write();
+        }
+        io.say("Wrote " + file + ". It holds all that the agents read, so share it with care.");
+      } else if (wanted.isEmpty()) {
+        io.say(
+            "Session "
+                + session.id()
+                + ": "
+                + session.title()
+                + "\n"
+                + RunTable.of(main, Integer.MAX_VALUE));
+      } else {
+        List<AgentRecord> found =
+            main.tree()
+                .filter(
+                    agent ->
+                        agent.info().id().startsWith(wanted) || agent.info().name().equals(wanted))
+                .toList();
+        if (found.size() != 1) {
+          throw new DeputyException(
+              "'"
+                  + wanted
+                  + "' does not name exactly one agent of that session. Use an ID from deputy show.");
+        }
+        Step.read(
+            found.getFirst().journal(),
+            step -> io.say("── " + step.label() + "\n" + step.text() + "\n"));
+      }
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.deputy.cli.show;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import dev.deputy.base.Text;
+import dev.deputy.journal.Entry;
+import dev.deputy.journal.Journal;
+import dev.deputy.model.Block;
+import dev.deputy.model.ToolSpec;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** One thing that an agent was told, said or did. */
+public record Step(Kind kind, String label, String text) {
+  /** Whose it is. */
+  public enum Kind {
+    SETUP,
+    TOLD,
+    SAID,
+    CALL,
+    RESULT,
+    FAULT,
+    END
+  }
+
+  /** Hands over a journal's steps in order. */
+  public static void read(Path journal, Consumer<Step> steps) {
+    Journal.read(
+        journal,
+        Integer.MAX_VALUE,
+        (entry, _) -> {
+          switch (entry) {
+            case Entry.Setup setup ->
+                steps.accept(
+                    new Step(
+                        Kind.SETUP,
+                        "System prompt for "
+                            + setup.model()
+                            + (setup.effort() == null
+                                ? ""
+                                : ", effort " + Records.name(setup.effort()))
+                            + "; tools: "
+                            + setup.tools().stream().map(ToolSpec::name).collect(joining(", ")),
+                        setup.system()));
+            case Entry.Inherited inherited ->
+                steps.accept(
+                    new Step(
+                        Kind.SETUP,
+                        "Inherited",
+                        Text.count(inherited.messages().size(), "message") + " of its parent"));
+            case Entry.Mail mail ->
+                steps.accept(
+                    new Step(
+                        mail.kind() == Entry.Mail.Kind.CONTEXT ? Kind.SETUP : Kind.TOLD,
+                        (Records.name(mail.kind()) + " " + mail.key()).strip(),
+                        mail.text()));
+            case Entry.Replied replied ->
+                replied
+                    .reply()
+                    .blocks()
+                    .forEach(
+                        block -> {
+                          if (block instanceof Block.Words words) {
+                            steps.accept(new Step(Kind.SAID, "said", words.text()));
+                          } else if (block instanceof Block.Call call) {
+                            steps.accept(
+                                new Step(Kind.CALL, call.name(), Json.write(call.input())));
+                          }
+                        });
+            case Entry.Answered answered ->
+                steps.accept(
+                    new Step(
+                        answered.result().error() ? Kind.FAULT : Kind.RESULT,
+                        answered.result().error() ? "failed" : "result",
+                        answered.result().content().stream()
+                            .map(
+                                block ->
+                                    block instanceof Block.Words words
+                                        ? words.text()
+                                        : "[a picture]")
+                            .collect(joining("\n"))));
+            case Entry.Compacted compacted ->
+                steps.accept(
+                    new Step(Kind.TOLD, "summary that replaced the history", compacted.summary()));
+            case Entry.End end ->
+                steps.accept(new Step(Kind.END, "receipt", end.outcome().receipt()));
+            case Entry.Start _,
+                Entry.Mode _,
+                Entry.Terms _,
+                Entry.Opened _,
+                Entry.Spent _,
+                Entry.Intent _,
+                Entry.Spawned _,
+                Entry.Unsigned _,
+                Entry.CommandStarted _,
+                Entry.CommandEnded _ -> {}
+          }
+        });
+  }
+}

@@ -1,0 +1,142 @@
+package dev.deputy.cli.terminal;
+
+import dev.deputy.Deputy;
+import dev.deputy.Session;
+import dev.deputy.base.DeputyException;
+import dev.deputy.cli.io.Stdio;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Event;
+import dev.deputy.journal.AgentRecord;
+import dev.deputy.journal.SessionFolder;
+import dev.deputy.journal.SessionRecord;
+import dev.deputy.model.ModelException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.jline.utils.AttributedString;
+
+/** One session on the screen. */
+final class Chat implements Console.Scene {
+  final Deputy deputy;
+  final Session session;
+  final Console console;
+  final Board board;
+  final Stdio io;
+  final Questions questions;
+
+  private final Scrollback scrollback;
+  private final StatusLine status;
+
+  /** Hooks, servers and models can be slow, and must not hold up the screen. */
+  private final ExecutorService errands =
+      Executors.newSingleThreadExecutor(Thread.ofVirtual().factory());
+
+  private volatile String hint = "/help lists commands and keys";
+  private volatile String errand = "";
+
+  /** Something slow that the user asked for. It gives words for them, or none. */
+  interface Errand {
+    String run() throws ModelException, InterruptedException;
+  }
+
+  Chat(
+      Deputy deputy,
+      Session session,
+      Console console,
+      Scrollback scrollback,
+      Questions questions,
+      Stdio io) {
+    this.deputy = deputy;
+    this.session = session;
+    this.console = console;
+    this.scrollback = scrollback;
+    this.questions = questions;
+    this.io = io;
+    board = new Board(deputy.folder());
+    status = new StatusLine(deputy, session);
+    session.listen(board);
+    refreshStatus();
+  }
+
+  @Override
+  public void advance() {
+    if (scrollback.advance()) {
+      refreshStatus();
+    }
+  }
+
+  @Override
+  public List<AttributedString> above() {
+    return Stream.concat(
+            scrollback.preview().stream(),
+            Stream.of(Styled.of("━".repeat(console.width()), Styled.DIM)))
+        .toList();
+  }
+
+  @Override
+  public List<AttributedString> below() {
+    return Stream.concat(
+            board.lines(console.width(), Math.min(12, console.height() / 3)).stream(),
+            status.lines(errand.isEmpty() ? hint : errand).stream())
+        .toList();
+  }
+
+  void refreshStatus() {
+    status.refresh(console.width());
+  }
+
+  void hint(String text) {
+    hint = text;
+  }
+
+  void send(String prompt) {
+    boolean queued = board.isBusy();
+    later(
+        "sending",
+        () -> {
+          var _ = session.send(prompt);
+          return queued ? "Queued: the main agent reads it after its current step." : "";
+        });
+  }
+
+  /** Runs it after the errands before it. */
+  void later(String doing, Errand work) {
+    errands.execute(
+        () -> {
+          errand = doing + "…";
+          try {
+            tell(work.run());
+          } catch (ModelException | RuntimeException e) {
+            tell(DeputyException.describe(e));
+          } catch (InterruptedException e) {
+            tell("Interrupted.");
+          } finally {
+            errand = "";
+          }
+        });
+  }
+
+  private void tell(String text) {
+    if (!text.isEmpty()) {
+      scrollback.accept(
+          new Event.Notice(
+              new AgentInfo(AgentInfo.MAIN, AgentInfo.MAIN, null, null, 0, "", null), text, false));
+    }
+  }
+
+  /** The agents so far, if any has run. */
+  Optional<AgentRecord> record() {
+    return Files.exists(SessionFolder.journal(session.folder(), AgentInfo.MAIN))
+        ? Optional.of(SessionRecord.read(session.folder()).main())
+        : Optional.empty();
+  }
+
+  void close() {
+    errands.shutdownNow();
+    session.close();
+    scrollback.advance();
+  }
+}

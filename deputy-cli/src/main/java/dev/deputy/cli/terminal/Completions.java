@@ -1,0 +1,63 @@
+package dev.deputy.cli.terminal;
+
+import dev.deputy.Deputy;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Text;
+import dev.deputy.skill.Skill;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jline.reader.Candidate;
+import org.jline.reader.Completer;
+import org.jline.reader.LineReader;
+import org.jline.reader.ParsedLine;
+
+/** Completes {@code /commands}, skills, {@code @agent-names} and {@code @files}. */
+record Completions(Deputy deputy) implements Completer {
+  @Override
+  public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
+    String word = line.word();
+    if (word.startsWith("/") && line.wordIndex() == 0) {
+      Stream.of(Slash.values())
+          .forEach(command -> add("/" + command.word(), command.help, true, candidates));
+      deputy.skills().stream()
+          .filter(Skill::isForUser)
+          .forEach(
+              skill ->
+                  add(
+                      "/" + skill.name(),
+                      (skill.text("argument-hint") + " " + skill.description()).strip(),
+                      true,
+                      candidates));
+    } else if (word.startsWith("@")) {
+      deputy
+          .agents()
+          .agents()
+          .forEach(agent -> add("@agent-" + agent.name(), agent.description(), true, candidates));
+      String typed = word.substring(1, Math.max(1, word.lastIndexOf('/') + 1));
+      Path folder = deputy.folder().resolve(typed);
+      for (Path entry : Files.isReadable(folder) ? Disk.list(folder) : List.<Path>of()) {
+        if (!Disk.name(entry).startsWith(".") || word.startsWith(".", typed.length() + 1)) {
+          add(
+              "@" + typed + Disk.name(entry) + (Files.isDirectory(entry) ? "/" : ""),
+              "",
+              !Files.isDirectory(entry),
+              candidates);
+        }
+      }
+    }
+  }
+
+  private static void add(String value, String help, boolean whole, List<Candidate> candidates) {
+    candidates.add(
+        new Candidate(
+            Text.visible(value),
+            Text.visible(value),
+            null,
+            help.isEmpty() ? null : Text.visible(Text.line(help, 50)),
+            null,
+            null,
+            whole));
+  }
+}

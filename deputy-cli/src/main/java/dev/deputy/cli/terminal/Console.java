@@ -1,0 +1,267 @@
+package dev.deputy.cli.terminal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jline.keymap.KeyMap;
+import org.jline.reader.Binding;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.MaskingCallback;
+import org.jline.reader.Widget;
+import org.jline.reader.impl.DefaultParser;
+import org.jline.reader.impl.LineReaderImpl;
+import org.jline.terminal.Terminal;
+import org.jline.utils.AttributedString;
+import org.jline.utils.AttributedStringBuilder;
+import org.jline.utils.AttributedStyle;
+import org.jline.utils.NonBlockingReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JLine's editor with a live area around it, and menus. It does the screen's work while it waits
+ * for keys.
+ */
+final class Console extends LineReaderImpl {
+  /** What goes on around the input. */
+  interface Scene {
+    /** Prints whatever is due. */
+    void advance();
+
+    List<AttributedString> above();
+
+    List<AttributedString> below();
+  }
+
+  /** A line, or with {@code entered} false, what had been typed when reading was broken off. */
+  record Typed(String text, boolean entered) {}
+
+  private static final int FRAME_MILLIS = 50;
+
+  /** A menu waits for this long a pause, so that keys meant for the input never answer it. */
+  private static final long PAUSE_NANOS = 500_000_000;
+
+  private final boolean colored;
+  private final KeyMap<Binding> menuKeys = new KeyMap<>();
+  private Scene scene =
+      new Scene() {
+        @Override
+        public void advance() {}
+
+        @Override
+        public List<AttributedString> above() {
+          return List.of();
+        }
+
+        @Override
+        public List<AttributedString> below() {
+          return List.of();
+        }
+      };
+  private BooleanSupplier breakOff = () -> false;
+  private @Nullable Menu menu;
+  private String label = "";
+  private List<AttributedString> under = List.of();
+  private boolean brokenOff;
+  private long lastKey = System.nanoTime() - PAUSE_NANOS;
+
+  Console(Terminal terminal, boolean colored) {
+    super(terminal, "deputy", new HashMap<>());
+    this.colored = colored;
+    Stream.of(Option.DISABLE_EVENT_EXPANSION, Option.ERASE_LINE_ON_FINISH, Option.CASE_INSENSITIVE)
+        .forEach(this::setOpt);
+    setVariable(AMBIGUOUS_BINDING, 60L);
+    setVariable(SECONDARY_PROMPT_PATTERN, "  ");
+    setVariable(BELL_STYLE, "none");
+    setVariable(BLINK_MATCHING_PAREN, 0);
+    Stream.of(
+            COMPLETION_STYLE_LIST_BACKGROUND,
+            COMPLETION_STYLE_LIST_STARTING,
+            COMPLETION_STYLE_LIST_DESCRIPTION,
+            COMPLETION_STYLE_STARTING,
+            COMPLETION_STYLE_DESCRIPTION)
+        .forEach(style -> setVariable(style, "fg:default"));
+    setParser(new DefaultParser().quoteChars(new char[0]).escapeChars(new char[0]));
+    bind(() -> buf.write('\n'), "\033\r", "\033\n");
+    bind(
+        () -> {
+          if (buf.prevChar() == '\\') {
+            buf.backspace();
+            buf.write('\n');
+          } else {
+            acceptLine();
+          }
+        },
+        "\r",
+        "\n");
+    menuKeys.setAmbiguousTimeout(60);
+    menuKeys.setNomatch(widget(() -> {}));
+    menuKeys.bind(widget(() -> requireNonNull(menu).move(-1)), "\033[A", "\033OA", "k");
+    menuKeys.bind(widget(() -> requireNonNull(menu).move(1)), "\033[B", "\033OB", "j", "\t");
+    menuKeys.bind(widget(this::acceptLine), "\r", "\n");
+    menuKeys.bind(widget(this::stopReading), "\033", "\3", "\4");
+    menuKeys.bind(
+        widget(
+            () -> {
+              if (requireNonNull(menu).pick(Integer.parseInt(getLastBinding()) - 1)) {
+                acceptLine();
+              }
+            }),
+        KeyMap.range("1-9"));
+    menuKeys.bind(
+        widget(() -> bindingReader.readStringUntil(BRACKETED_PASTE_END)), BRACKETED_PASTE_BEGIN);
+  }
+
+  private static Widget widget(Runnable action) {
+    return () -> {
+      action.run();
+      return true;
+    };
+  }
+
+  void bind(Runnable action, String... keys) {
+    requireNonNull(getKeyMaps().get(MAIN)).bind(widget(action), keys);
+  }
+
+  void show(Scene next) {
+    scene = next;
+  }
+
+  int width() {
+    return Math.max(20, terminal.getColumns() == 0 ? 80 : terminal.getColumns()) - 1;
+  }
+
+  int height() {
+    return terminal.getRows() == 0 ? 24 : terminal.getRows();
+  }
+
+  void print(List<AttributedString> lines) {
+    if (!lines.isEmpty()) {
+      printAbove(
+          lines.stream().map(line -> shown(line).toAnsi(terminal)).collect(joining("\n")) + "\n");
+    }
+  }
+
+  void print(String text, AttributedStyle style) {
+    print(Styled.lines(text, style));
+  }
+
+  /** Reads a line. Ctrl-D on an empty one throws {@link EndOfFileException}. */
+  Typed read(String prompt, String start, BooleanSupplier until) {
+    label = prompt;
+    breakOff = until;
+    brokenOff = false;
+    String line = readLine(prompt, null, (MaskingCallback) null, start);
+    return new Typed(line, !brokenOff);
+  }
+
+  /** A short answer; empty if the user backs out. */
+  String ask(String question) {
+    print(question, Styled.BOLD);
+    setVariable(DISABLE_HISTORY, true);
+    try {
+      Typed answer = read("? ", "", () -> false);
+      print(answer.entered ? answer.text : "", Styled.PLAIN);
+      return answer.entered ? answer.text.strip() : "";
+    } catch (EndOfFileException e) {
+      return "";
+    } finally {
+      setVariable(DISABLE_HISTORY, false);
+    }
+  }
+
+  /** The index of the chosen option, or -1 if the user backs out or the menu lapses. */
+  int choose(Menu options, BooleanSupplier lapsed) {
+    menu = options;
+    try {
+      return read("", "", lapsed).entered ? options.chosen() : -1;
+    } finally {
+      menu = null;
+    }
+  }
+
+  int choose(String title, List<String> options) {
+    return choose(new Menu(() -> Styled.lines(title, Styled.BOLD), options), () -> false);
+  }
+
+  /** Ends the current read, keeping the typed text out of the history. */
+  void stopReading() {
+    brokenOff = true;
+    state = State.DONE;
+  }
+
+  @Override
+  protected String finish(String line) {
+    return brokenOff || menu != null ? line : super.finish(line);
+  }
+
+  @Override
+  public Binding readBinding(KeyMap<Binding> keys, KeyMap<Binding> local) {
+    do {
+      scene.advance();
+      if (local == null
+          && breakOff.getAsBoolean()
+          && (menu != null || System.nanoTime() - lastKey > PAUSE_NANOS)) {
+        return widget(this::stopReading);
+      }
+      if (compose()) {
+        redisplay();
+        flush();
+      }
+    } while (peekCharacter(FRAME_MILLIS) == NonBlockingReader.READ_EXPIRED);
+    Binding binding = super.readBinding(menu == null ? keys : menuKeys, local);
+    lastKey = System.nanoTime();
+    return binding;
+  }
+
+  /** Lays out the live area, and says whether it changed. */
+  private boolean compose() {
+    List<AttributedString> over = menu == null ? scene.above() : menu.lines(height() - 2);
+    List<AttributedString> next = menu == null ? fitted(scene.below()) : List.of();
+    var top = new AttributedStringBuilder();
+    fitted(over).forEach(line -> top.append(line).append('\n'));
+    AttributedString nextPrompt =
+        top.append(shown(Styled.of(label, Styled.ACCENT))).toAttributedString();
+    boolean changed = !nextPrompt.equals(prompt) || !next.equals(under);
+    prompt = nextPrompt;
+    under = next;
+    return changed;
+  }
+
+  private List<AttributedString> fitted(List<AttributedString> lines) {
+    return lines.stream().map(line -> shown(Styled.cut(line, width()))).toList();
+  }
+
+  private AttributedString shown(AttributedString line) {
+    return colored ? line : new AttributedString(line.toString());
+  }
+
+  /** A list of completions takes the place of the lines under the input. */
+  @Override
+  public AttributedString getDisplayedBufferWithPrompts(List<AttributedString> secondaryPrompts) {
+    var all =
+        new AttributedStringBuilder().append(super.getDisplayedBufferWithPrompts(secondaryPrompts));
+    if (post == null) {
+      under.forEach(line -> all.append('\n').append(line));
+    }
+    return all.toAttributedString();
+  }
+
+  @Override
+  protected void cleanup() {
+    under = List.of();
+    super.cleanup();
+  }
+
+  /** Whether the line being read answers {@link #ask}. */
+  boolean isAsking() {
+    return isSet(DISABLE_HISTORY);
+  }
+
+  private boolean isSet(String variable) {
+    return Boolean.TRUE.equals(getVariable(variable));
+  }
+}

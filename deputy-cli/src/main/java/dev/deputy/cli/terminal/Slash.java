@@ -1,0 +1,225 @@
+package dev.deputy.cli.terminal;
+
+import dev.deputy.Session;
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Records;
+import dev.deputy.base.Text;
+import dev.deputy.cli.io.Describe;
+import dev.deputy.cli.io.Table;
+import dev.deputy.cli.show.RunTable;
+import dev.deputy.journal.SessionStore;
+import dev.deputy.permission.Rules;
+import dev.deputy.permission.ToolNames;
+import dev.deputy.server.Server;
+import dev.deputy.skill.Skill;
+import dev.deputy.tool.PermissionMode;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The terminal's own commands. Any other {@code /name} is a skill. */
+enum Slash {
+  AGENTS("List, explain, create, edit or delete agents"),
+  TASKS("Watch, message or stop subagents"),
+  FORK("TASK: hand it to a copy of this conversation"),
+  CONTEXT("Show what fills the context window"),
+  COMPACT("[FOCUS]: replace the history with a summary"),
+  COST("Show each agent's tokens and cost"),
+  MODEL("[NAME]: show or change the model"),
+  PERMISSIONS("[allow RULE | deny RULE | mode MODE]"),
+  MCP("Show the MCP servers"),
+  ADD_DIR("FOLDER: work in another folder too"),
+  RESUME("[ID]: go on with an earlier session"),
+  CLEAR("Start a new session"),
+  STATUSLINE("[WISH]: set up the status line"),
+  HELP("Show commands and keys"),
+  EXIT("Leave");
+
+  private static final String KEYS =
+      """
+      Enter sends, also while agents work. Alt-Enter, or \\ then Enter, adds a line.
+      Tab completes /commands, skills, @agent-names and @files. Shift-Tab changes the mode.
+      Esc interrupts the main agent. Ctrl-C stops every agent. Ctrl-D leaves.""";
+
+  final String help;
+
+  Slash(String help) {
+    this.help = help;
+  }
+
+  String word() {
+    return Records.name(this).replace('_', '-');
+  }
+
+  static @Nullable Slash named(String line) {
+    String word = line.split("\\s", 2)[0].replace("/subtask", "/fork").replace("/quit", "/exit");
+    return Stream.of(values())
+        .filter(command -> word.equals("/" + command.word()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Gives the session to switch to, or null to stay. */
+  @Nullable Session run(Chat chat, Editor editor, String rest) throws IOException {
+    Session session = chat.session;
+    Console console = chat.console;
+    switch (this) {
+      case AGENTS -> new AgentsMenu(chat, editor).run();
+      case TASKS -> new TasksMenu(chat).run();
+      case FORK -> {
+        String task = required(rest);
+        chat.later(
+            "forking",
+            () -> {
+              var _ = session.fork(task);
+              return "";
+            });
+      }
+      case CONTEXT ->
+          console.print(
+              ContextBar.of(
+                  session.context(),
+                  chat.record().map(RunTable::keptOut).orElse(0L),
+                  console.width()));
+      case COMPACT ->
+          chat.later(
+              "compacting",
+              () ->
+                  session.compact(rest)
+                      ? ""
+                      : "There is nothing to compact, or a hook forbids it.");
+      case COST ->
+          console.print(
+              Styled.lines(
+                      chat.record()
+                          .map(main -> RunTable.of(main, 40))
+                          .orElse("Nothing has been spent."),
+                      Styled.PLAIN)
+                  .stream()
+                  .flatMap(
+                      line ->
+                          line.toString().endsWith("context.")
+                              ? Styled.wrap(line, console.width()).stream()
+                              : Stream.of(Styled.cut(line, console.width())))
+                  .toList());
+      case MODEL -> {
+        if (!rest.isEmpty()) {
+          session.model(rest);
+        }
+        console.print(
+            "The model is "
+                + session.model()
+                + "."
+                + (rest.isEmpty()
+                    ? " Change it with /model NAME, such as opus or ollama/qwen3."
+                    : ""),
+            Styled.PLAIN);
+      }
+      case PERMISSIONS -> console.print(permissions(session, rest.split("\\s+", 2)), Styled.PLAIN);
+      case MCP -> console.print(servers(chat.deputy.servers()), Styled.PLAIN);
+      case ADD_DIR -> {
+        session.addFolder(chat.io.host().resolve(chat.deputy.folder(), required(rest)));
+        console.print("Agents may now work in " + rest + ".", Styled.PLAIN);
+      }
+      case RESUME -> {
+        return mayLeave(chat) ? resume(chat, rest) : null;
+      }
+      case CLEAR -> {
+        if (mayLeave(chat)) {
+          console.print("A new session. /resume brings the last one back.", Styled.DIM);
+          return chat.deputy.newSession();
+        }
+      }
+      case STATUSLINE ->
+          chat.send(
+              "@agent-statusline-setup Set up my status line in "
+                  + chat.io.host().stateFolder()
+                  + "/settings.json. "
+                  + (rest.isEmpty() ? "Make it like my shell prompt." : rest));
+      case HELP -> {
+        var table = new Table();
+        Stream.of(values()).forEach(command -> table.row("/" + command.word(), command.help));
+        chat.deputy.skills().stream()
+            .filter(Skill::isForUser)
+            .forEach(skill -> table.row("/" + skill.name(), Text.line(skill.description(), 50)));
+        console.print(table + "\n\n" + KEYS, Styled.PLAIN);
+      }
+      case EXIT -> {}
+    }
+    return null;
+  }
+
+  private String required(String rest) {
+    if (rest.isEmpty()) {
+      throw new DeputyException("Use /" + word() + " " + help + ".");
+    }
+    return rest;
+  }
+
+  private static boolean mayLeave(Chat chat) {
+    return !chat.board.isBusy()
+        || chat.console.choose(
+                "Agents are still at work.",
+                List.of("Let them go on", "Stop them, and leave this session"))
+            == 1;
+  }
+
+  private static @Nullable Session resume(Chat chat, String id) {
+    if (!id.isEmpty()) {
+      return chat.deputy.resume(id);
+    }
+    List<SessionStore.Summary> earlier =
+        chat.deputy
+            .sessions()
+            .list(chat.deputy.folder())
+            .filter(session -> !session.id().equals(chat.session.id()))
+            .limit(100)
+            .toList();
+    if (earlier.isEmpty()) {
+      throw new DeputyException("This folder has no earlier session.");
+    }
+    int choice =
+        chat.console.choose(
+            "Resume which session?",
+            earlier.stream()
+                .map(
+                    session ->
+                        Describe.moment(session.modified(), chat.io.host())
+                            + "  "
+                            + session.title())
+                .toList());
+    return choice < 0 ? null : chat.deputy.resume(earlier.get(choice).id());
+  }
+
+  private static String permissions(Session session, String[] words) {
+    Rules rules = session.rules();
+    switch (words.length == 2 ? words[0] : words[0].isEmpty() ? "" : "incomplete") {
+      case "allow" -> rules.grant(ToolNames.split(words[1]));
+      case "deny" -> rules.forbid(ToolNames.split(words[1]), "denied in this session");
+      case "mode" -> session.mode(PermissionMode.parse(words[1]));
+      case "" -> {}
+      default -> throw new DeputyException("Use /permissions " + PERMISSIONS.help + ".");
+    }
+    var table = new Table().row("mode", session.mode().label());
+    rules.deny().forEach(rule -> table.row("deny", rule.text(), rule.origin()));
+    rules.ask().forEach(rule -> table.row("ask", rule.text(), rule.origin()));
+    rules.allow().forEach(rule -> table.row("allow", rule.text(), rule.origin()));
+    return table.toString();
+  }
+
+  private static String servers(List<Server.Status> servers) {
+    var table = new Table().row("SERVER", "FROM", "STATE", "TOOLS", "");
+    servers.forEach(
+        server ->
+            table.row(
+                server.name(),
+                server.origin(),
+                server.status(),
+                String.valueOf(server.tools()),
+                server.error()));
+    return servers.isEmpty()
+        ? "No MCP servers. Add them in .mcp.json, or with --mcp-config."
+        : table.toString();
+  }
+}

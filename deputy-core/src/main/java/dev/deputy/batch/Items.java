@@ -1,0 +1,138 @@
+package dev.deputy.batch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.base.Records;
+import dev.deputy.base.Text;
+import dev.deputy.base.TextFile;
+import dev.deputy.files.Walk;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A batch's items, read afresh for each pass so that they are never all in memory. */
+final class Items {
+  private final Batch batch;
+  private final Path cwd;
+  private final List<Path> files;
+  private final @Nullable Path rows;
+  private final @Nullable CsvRows csv;
+
+  Items(Batch batch, Path cwd, Consumer<String> notices) throws IOException {
+    this.batch = batch;
+    this.cwd = cwd;
+    List<String> columns = Item.columnsIn(batch.task());
+    rows = batch.rows() == null ? null : cwd.resolve(batch.rows());
+    Path out = Disk.real(cwd.resolve(batch.out()));
+    if (rows != null && Disk.real(rows).equals(out)) {
+      throw new DeputyException("--out would replace the rows. Give it another name.");
+    }
+    if (rows == null && !columns.stream().allMatch("path"::equalsIgnoreCase)) {
+      throw new DeputyException("With --files, the task can use only {{path}}.");
+    }
+    files =
+        batch.files() == null
+            ? List.of()
+            : Walk.glob(cwd, batch.files()).stream()
+                .map(Walk.Found::path)
+                .filter(
+                    file ->
+                        Files.isRegularFile(file)
+                            && !file.equals(out)
+                            && !file.equals(Ledger.fileFor(out)))
+                .toList();
+    csv =
+        rows == null || Disk.name(rows).matches("(?i).*\\.(jsonl|ndjson)")
+            ? null
+            : CsvRows.of(rows, columns, notices);
+  }
+
+  Stream<Item> stream() throws IOException {
+    if (rows == null) {
+      return files.stream()
+          .map(
+              file ->
+                  new Item(
+                      Disk.shown(cwd, file),
+                      Records.toJson(Disk.shown(cwd, file)),
+                      Json.object("path", Disk.shown(cwd, file)),
+                      file,
+                      ""));
+    }
+    var number = new AtomicInteger();
+    Map<String, Integer> copies = new HashMap<>();
+    return (csv != null ? csv.stream() : jsonRows(rows))
+        .map(
+            row -> {
+              String digest = Text.sha256(Json.write(row.values())).substring(0, 24);
+              return new Item(
+                  digest + "-" + copies.merge(digest, 1, Integer::sum),
+                  Records.toJson(number.incrementAndGet()),
+                  row.values(),
+                  null,
+                  row.fault());
+            });
+  }
+
+  private static Stream<CsvRows.Row> jsonRows(Path file) throws IOException {
+    BufferedReader text = Files.newBufferedReader(file);
+    return text.lines()
+        .onClose(
+            () -> {
+              try {
+                text.close();
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            })
+        .map(TextFile::unmarked)
+        .filter(line -> !line.isBlank())
+        .map(
+            line ->
+                Json.parseOrMissing(line) instanceof ObjectNode object
+                    ? new CsvRows.Row(object, "")
+                    : new CsvRows.Row(
+                        Json.object("line", line), "This line is not a JSON object."));
+  }
+
+  /** Reads them all once, so that a broken file is found before anything is spent. */
+  int count() throws IOException {
+    try (Stream<Item> all = stream()) {
+      int count = all.mapToInt(_ -> 1).sum();
+      if (count == 0) {
+        throw new DeputyException(
+            rows == null ? "No file matches " + batch.files() + "." : rows + " has no rows.");
+      }
+      return count;
+    } catch (CsvParseException e) {
+      throw new DeputyException(
+          rows
+              + " is not valid CSV: "
+              + DeputyException.describe(requireNonNullElse(e.getCause(), e))
+              + ". Check its quotes.",
+          e);
+    } catch (UncheckedIOException e) {
+      throw new DeputyException(
+          rows
+              + (e.getCause() instanceof CharacterCodingException
+                  ? " has bytes that do not fit its encoding. Save it as UTF-8."
+                  : ": " + DeputyException.describe(e)),
+          e);
+    }
+  }
+}

@@ -1,0 +1,8 @@
+package dev.deputy.batch;
+
+/**
+ * Running one item. It is plain data, so any worker with the same project can do it.
+ *
+ * @param agentId names the run. Given again, the step goes on with that run instead of repeating it
+ */
+public record Step(String agent, String task, String agentId) {}

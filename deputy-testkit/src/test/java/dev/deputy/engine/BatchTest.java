@@ -1,0 +1,147 @@
+package dev.deputy.engine;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.deputy.Deputy;
+import dev.deputy.DeputyBuilder;
+import dev.deputy.base.Json;
+import dev.deputy.batch.Batch;
+import dev.deputy.definition.Budget;
+import dev.deputy.model.Block;
+import dev.deputy.model.ModelException;
+import dev.deputy.model.Prices;
+import dev.deputy.model.Reply;
+import dev.deputy.model.Usage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BatchTest extends EngineTest {
+  private final Set<String> failing = ConcurrentHashMap.newKeySet();
+
+  @BeforeEach
+  void echoingAgent() throws IOException {
+    bench.agent("w");
+    model
+        .prices(new Prices(0, 1e6, 0, 0))
+        .agent("w")
+        .then(
+            request -> {
+              String task =
+                  request
+                      .messages()
+                      .getFirst()
+                      .text()
+                      .replaceAll("(?s)<system-reminder>.*?</system-reminder>", "")
+                      .strip();
+              if (failing.contains(task)) {
+                throw ModelException.of(400, "refused", null);
+              }
+              return new Reply(
+                  List.of(new Block.Words(task)), Reply.Stop.END, Usage.of(0, 1, 0, 0));
+            });
+  }
+
+  private Batch.Status map(DeputyBuilder builder, Batch batch) throws Exception {
+    try (Deputy deputy = builder.build()) {
+      return deputy.map(batch, _ -> {});
+    }
+  }
+
+  private Batch.Status rows(String task, String out) throws Exception {
+    return map(bench.builder(), Batch.ofRows("w", Path.of("in.csv"), task, Path.of(out)));
+  }
+
+  private List<String> column(String name) throws IOException {
+    return bench.read("out.jsonl").lines().map(line -> Json.text(Json.parse(line), name)).toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id,name\n1,\"Żytko, A\"\n2,青山\n",
+        "\uFEFFID;Name\r\n1;Żytko, A\r\n;\r\n2;青山",
+        "Customers of October\n\nid\tname\n1\tŻytko, A\n2\t青山\n",
+        "sep=;\nid; name ;\n1; \"Żytko, A\";\n2;青山;\n",
+        "Report,,\nid,name,note\n1,\"Żytko, A\"\n2,青山,x\n"
+      })
+  void rowsReadTheSameHoweverTheyAreSaved(String csv) throws Exception {
+    bench.write("in.csv", csv);
+    assertThat(rows("{{id}}:{{name}}", "out.jsonl").isComplete()).isTrue();
+    assertThat(column("report")).containsExactly("1:Żytko, A", "2:青山");
+  }
+
+  @Test
+  void aBadItemFailsAloneAndOnlyItIsRedone() throws Exception {
+    bench.write("in.csv", "id,note\n1,a\n2,b\n3,too,many\n");
+    failing.add("2");
+    rows("{{id}}", "out.jsonl");
+    assertThat(column("status")).containsExactly("completed", "failed", "failed");
+    failing.clear();
+    bench.write("in.csv", "id,note\n3,c\n2,b\n1,a\n");
+    assertThat(rows("{{id}}", "out.jsonl").kept()).isOne();
+    assertThat(column("report")).containsExactly("3", "2", "1");
+    assertThat(model.requests("w")).hasSize(4);
+  }
+
+  @Test
+  void aChangedTaskAgentOrFileIsNoticed() throws Exception {
+    bench.write("docs/a.txt", "a");
+    bench.write("docs/b.txt", "b");
+    Batch batch = Batch.ofFiles("w", "docs/*.txt", "{{path}}", Path.of("out.jsonl"));
+    map(bench.builder(), batch);
+    bench.write("docs/b.txt", "new");
+    assertThat(map(bench.builder(), batch).kept()).isOne();
+    assertThatThrownBy(
+            () ->
+                map(bench.builder(), Batch.ofFiles("w", "docs/*.txt", "Now {{path}}", batch.out())))
+        .hasMessageContaining("--restart");
+    bench.agent("w", "tools: Read");
+    assertThatThrownBy(() -> map(bench.builder(), batch)).hasMessageContaining("has changed");
+    assertThat(column("item")).containsExactly("docs/a.txt", "docs/b.txt");
+  }
+
+  @Test
+  void schemaFieldsAreColumnsAndNoCellIsAFormula() throws Exception {
+    bench.agent("w", "outputSchema: {type: object, properties: {note: {}, sum: {}}}");
+    bench.write("in.csv", "id\n@1\n");
+    rows("{\"note\": \"=cmd({{id}})\", \"sum\": -5 }", "out.csv");
+    assertThat(bench.read("out.csv"))
+        .startsWith(
+            "\uFEFFitem,id,note,sum,status,report,cost_usd,cause\r\n1,'@1,'=cmd(@1),-5,completed,");
+  }
+
+  @Test
+  void oneBudgetCoversTheBatch() throws Exception {
+    bench.write(
+        "in.csv", "id\n" + IntStream.range(0, 50).mapToObj(n -> n + "\n").collect(joining()));
+    Batch.Status status =
+        map(
+            bench.builder().budget(Budget.ofUsd(5)),
+            Batch.ofRows("w", Path.of("in.csv"), "{{id}}", Path.of("out.jsonl")).withJobs(1));
+    assertThat(status.completed()).isEqualTo(5);
+    assertThat(status.halt()).contains("budget");
+  }
+
+  @Test
+  void whatCannotWorkIsRefusedBeforeAnythingIsSpent() throws Exception {
+    bench.write("in.csv", "id,name\n1,a\n");
+    bench.write("mine.jsonl", "precious");
+    assertThatThrownBy(() -> rows("{{nmae}}", "out.jsonl"))
+        .hasMessageContainingAll("nmae", "id, name");
+    assertThatThrownBy(() -> rows("{{id}}", "mine.jsonl"))
+        .hasMessageContaining("not this batch's own");
+    bench.write("in.csv", "id,name\n1,\"a\n2,b\n");
+    assertThatThrownBy(() -> rows("{{id}}", "out.jsonl")).hasMessageContaining("quotes");
+    assertThat(model.requests("w")).isEmpty();
+  }
+}
