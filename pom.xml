@@ -94,7 +94,6 @@
           <systemPropertyVariables>
             <deputy.root>${maven.multiModuleProjectDirectory}</deputy.root>
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
-            <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -38,7 +38,7 @@
     </dependency>
     <dependency>
       <groupId>org.jline</groupId>
-      <artifactId>jline-terminal-ffm</artifactId>
+      <artifactId>jline-terminal-jni</artifactId>
       <version>4.6.0</version>
     </dependency>
     <dependency>
@@ -73,27 +73,67 @@
     </dependency>
   </dependencies>
 
-  <build>
-    <plugins>
-      <plugin>
-        <!-- The launcher takes its class path from this folder. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
+  <profiles>
+    <profile>
+      <!-- Lays out the libraries for scripts/assemble. -->
+      <id>launcher</id>
+      <properties>
+        <!-- These become one jar, since the JDK opens every jar on the class path at start. All others are modules, loaded on first use. -->
+        <classpath.artifacts>deputy-core,deputy-testkit,jackson-core,jackson-databind,jackson-annotations,kotlin-stdlib,okhttp-jvm,okhttp-sse,okio-jvm,commonmark,commonmark-ext-gfm-tables,fastcsv,itu,java-diff-utils,jline-native,jline-reader,jline-terminal,jline-terminal-jni,json-schema-validator,jsoup,jspecify,org.eclipse.jgit,slf4j-api,slf4j-nop,snakeyaml-engine,tree-sitter,tree-sitter-bash</classpath.artifacts>
+        <layout>${project.build.directory}/layout</layout>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
             <configuration>
               <includeScope>runtime</includeScope>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
+            <executions>
+              <execution>
+                <id>classes</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeArtifactIds>${classpath.artifacts}</includeArtifactIds>
+                  <excludes>**/module-info.class,META-INF/*.*,META-INF/LICENSE,META-INF/NOTICE,META-INF/maven/**,**/*.dll</excludes>
+                  <outputDirectory>${layout}/classes</outputDirectory>
+                  <markersDirectory>${layout}/classes-markers</markersDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>licenses</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeArtifactIds>${classpath.artifacts}</includeArtifactIds>
+                  <includes>**/*LICENSE*,**/*NOTICE*,about.html,META-INF/maven/**/pom.xml</includes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${layout}/licenses</outputDirectory>
+                  <markersDirectory>${layout}/licenses-markers</markersDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>modules</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <excludeArtifactIds>${classpath.artifacts}</excludeArtifactIds>
+                  <outputDirectory>${layout}/modules</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
+import dev.deputy.base.Http;
+import dev.deputy.base.Json;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Stdio;
@@ -25,6 +27,15 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // Each takes some 10 ms the first time, and another core is idle meanwhile.
+    Thread.ofPlatform()
+        .daemon()
+        .start(
+            () -> {
+              var _ = Json.object("", "");
+              Http.prepare();
+              var _ = Exit.link();
+            });
     Host host = Host.withHome();
     // The launcher runs the JVM in a UTF-8 locale; commands get the user's own back.
     Map<String, String> env = new HashMap<>(host.env());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
+import dev.deputy.base.Http;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.terminal.TerminalMode;
 import dev.deputy.testkit.ModelServer;
@@ -29,7 +30,8 @@ import java.util.Map;
 public final class Training {
   private Training() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments)
+      throws IOException, java.security.GeneralSecurityException {
     Path root = Files.createTempDirectory("deputy-training").toRealPath();
     Path project = root.resolve("project");
     Map<String, String> files =
@@ -51,7 +53,10 @@ public final class Training {
     }
     Files.createDirectory(project.resolve(".git"));
     var _ = Exit.link();
-    try (var server = new ModelServer(script().forgetRequests())) {
+    Http.prepare();
+    TlsTraining.trusting(root.resolve("store")).forEach(System::setProperty);
+    try (var server =
+        new ModelServer(script().forgetRequests(), TlsTraining.server(root.resolve("store")))) {
       Map<String, String> env = new HashMap<>(server.environment());
       env.put("PATH", requireNonNullElse(System.getenv("PATH"), ""));
       var quiet = new PrintStream(OutputStream.nullOutputStream(), true, UTF_8);

@@ -102,7 +102,8 @@ class TerminalTest extends ProgramTest {
         .says("r");
     open();
     enter("Go");
-    assertThat(awaitScreen("Yes, once")).contains("clerk (Mend it) asks to use Edit", "-old\n+new");
+    assertThat(awaitScreen("Yes, once"))
+        .contains("clerk (Mend it) asks to use Edit", "- old\n+ new");
     press("Yes, once", "1");
     press("Bash(touch made)", "3");
     press("do instead", "not today", "Enter");

@@ -107,6 +107,10 @@ public record FrontMatter(List<Field> fields, String body, boolean present) {
       }
       int colon = line.indexOf(": ");
       String value = line.substring(colon + 1).strip();
+      if (colon > 0 && isKey(line.substring(0, colon)) && value.equals("[]")) {
+        fields.add(new Field(line.substring(0, colon), Json.array(), firstLine + i, false));
+        continue;
+      }
       if (colon < 1
           || !isKey(line.substring(0, colon))
           || value.isEmpty()

@@ -32,6 +32,11 @@ public final class Http {
 
   private Http() {}
 
+  /** Does the client's one-time set-up, which starts the JDK's security providers. */
+  public static void prepare() {
+    var _ = new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
+  }
+
   /** A client for this address that follows no redirect and honours the usual proxy variables. */
   public static OkHttpClient.Builder client(HttpUrl url, Host host) {
     var client =

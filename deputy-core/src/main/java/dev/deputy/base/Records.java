@@ -72,21 +72,27 @@ public final class Records {
   private Records() {}
 
   public static JsonNode toJson(@Nullable Object value) {
+    // The commonest kinds skip the switch, whose first use generates a class.
+    if (value instanceof String text) {
+      return NODES.stringNode(text);
+    }
+    if (value instanceof JsonNode node) {
+      return node;
+    }
+    if (value instanceof Collection<?> items) {
+      ArrayNode array = NODES.arrayNode();
+      items.forEach(item -> array.add(toJson(item)));
+      return array;
+    }
     return switch (value) {
       case null -> NODES.nullNode();
-      case String text -> NODES.stringNode(text);
-      case JsonNode node -> node;
       case Integer number -> NODES.numberNode(number.intValue());
       case Long number -> NODES.numberNode(number.longValue());
       case Double number -> NODES.numberNode(number.doubleValue());
       case BigDecimal number -> DecimalNode.valueOf(number);
       case Boolean flag -> NODES.booleanNode(flag);
       case Enum<?> constant -> NODES.stringNode(name(constant));
-      case Collection<?> items -> {
-        ArrayNode array = NODES.arrayNode();
-        items.forEach(item -> array.add(toJson(item)));
-        yield array;
-      }
+
       case Map<?, ?> map -> {
         ObjectNode object = NODES.objectNode();
         map.forEach((key, item) -> object.set(String.valueOf(key), toJson(item)));

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -36,14 +38,23 @@ public record TextFile(String text, Charset charset, boolean marked) {
     if (attributes.size() > maxBytes) {
       throw new IOException(file + " is over the limit of " + (maxBytes >> 20) + " MB. Split it.");
     }
-    return decode(Files.readAllBytes(file), file.toString());
+    if (!Files.isReadable(file)) {
+      throw new AccessDeniedException(file.toString());
+    }
+    try (var in = new FileInputStream(file.toFile())) {
+      return decode(in.readAllBytes(), file.toString());
+    }
   }
 
   /** Bytes that are not valid in their encoding throw, naming their origin. */
   public static TextFile decode(byte[] bytes, String origin) throws IOException {
     Charset charset = charsetOf(bytes);
     try {
-      String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      String text = new String(bytes, charset);
+      // The strict decoder is far slower, so it runs only if something may be wrong.
+      if (text.indexOf('\uFFFD') >= 0) {
+        charset.newDecoder().decode(ByteBuffer.wrap(bytes));
+      }
       return new TextFile(unmarked(text), charset, text.startsWith(MARK));
     } catch (CharacterCodingException e) {
       throw new IOException(origin + " is not UTF-8 text. Save it as UTF-8.", e);

@@ -1,12 +1,12 @@
 package dev.deputy.files;
 
+import dev.deputy.base.Modules;
 import dev.deputy.model.Block;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 
 /**
  * Reads what is not plain UTF-8 text. The deputy-documents module provides it, and loads on first
@@ -29,6 +29,6 @@ public interface Documents {
   Charset encoding(Path file) throws IOException;
 
   static Optional<Documents> installed() {
-    return ServiceLoader.load(Documents.class, Documents.class.getClassLoader()).findFirst();
+    return Modules.find(Documents.class);
   }
 }

@@ -44,7 +44,7 @@ final class FileSearch {
   /** One line of output: a match, or context around one. */
   record Line(long number, String text, boolean match) {}
 
-  private static final int BLOCK = 1 << 20;
+  static final int BLOCK = 1 << 16;
   private static final int WHOLE = 64 << 20;
   private static final int MAX_LINE = 500;
 
@@ -60,27 +60,32 @@ final class FileSearch {
   private long number = 1;
   private int afterLeft;
 
-  FileSearch(Query query, Path file, long size) {
+  /** The block is scratch space, which the caller uses for file after file. */
+  FileSearch(Query query, Path file, long size, byte[] block) {
     this.query = query;
     try (var in = new FileInputStream(file.toFile())) {
-      search(in, size);
+      search(
+          in,
+          size,
+          query.multiline && size >= block.length
+              ? new byte[(int) Math.min(size + 1, WHOLE)]
+              : block);
     } catch (IOException e) {
       skipped = "unreadable";
     }
   }
 
-  private void search(InputStream source, long size) throws IOException {
-    InputStream in = source;
-    byte[] block = new byte[(int) Math.min(size + 1, query.multiline ? WHOLE : BLOCK)];
+  private void search(InputStream in, long size, byte[] scratch) throws IOException {
+    byte[] block = scratch;
     int filled = in.readNBytes(block, 0, block.length);
-    Charset charset = TextFile.charsetOf(block);
+    Charset charset = filled < 2 ? UTF_8 : TextFile.charsetOf(block);
     if (!charset.equals(UTF_8) && size < WHOLE) {
       var whole = new SequenceInputStream(new ByteArrayInputStream(block, 0, filled), in);
       byte[] utf8 = new String(whole.readAllBytes(), charset).getBytes(UTF_8);
       block = Arrays.copyOf(utf8, utf8.length + 1);
       filled = utf8.length;
     }
-    for (int i = 0; i < Math.min(filled, 1024); i++) {
+    for (int i = 0; i < Math.min(filled, 256); i++) {
       if (block[i] == 0 || (i == 4 && new String(block, 0, 5, ISO_8859_1).equals("%PDF-"))) {
         skipped = "binary";
         return;
@@ -113,7 +118,9 @@ final class FileSearch {
     }
     // Letters outside ASCII have other bytes in another encoding, so a miss there would prove
     // nothing.
-    if (!query.pattern.isAscii() && new String(block, 0, length, UTF_8).indexOf('\uFFFD') >= 0) {
+    if (!query.pattern.isAscii()
+        && skipped == null
+        && new String(block, 0, length, UTF_8).indexOf('\uFFFD') >= 0) {
       skipped = "not UTF-8";
     }
     IntUnaryOperator candidates = query.pattern.candidates(block, length);
@@ -128,7 +135,7 @@ final class FileSearch {
         for (int back = 0; back < query.before && skipTo > at; back++) {
           skipTo = lineStart(block, skipTo - 1, at);
         }
-        number += query.maxLines > 0 ? breaks(block, at, skipTo) : 0;
+        number += query.maxLines > 0 ? Lines.count(block, at, skipTo) : 0;
         at = skipTo;
       }
       while (at < length && at <= candidate) {
@@ -216,13 +223,5 @@ final class FileSearch {
       at--;
     }
     return at;
-  }
-
-  private static int breaks(byte[] block, int from, int to) {
-    int count = 0;
-    for (int i = from; i < to; i++) {
-      count += block[i] == '\n' ? 1 : 0;
-    }
-    return count;
   }
 }

@@ -54,7 +54,9 @@ public record GrepTool() implements Tool<GrepTool.Input> {
           "Grep", "Searches the contents of text files. Skips what .gitignore names.", Input.class);
   private static final int MAX_ROWS = 5000;
   private static final int MAX_CHARS = 30_000;
-  private static final int BATCH = 512;
+  private static final int BATCH = 2048;
+  private static final ThreadLocal<byte[]> SCRATCH =
+      ThreadLocal.withInitial(() -> new byte[FileSearch.BLOCK]);
   private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
   private static final Map<String, String> EXTENSIONS =
       Map.ofEntries(
@@ -149,7 +151,9 @@ public record GrepTool() implements Tool<GrepTool.Input> {
     try {
       List<FileSearch> searches =
           batch.parallelStream()
-              .map(file -> new FileSearch(query, file.path(), file.attributes().size()))
+              .map(
+                  file ->
+                      new FileSearch(query, file.path(), file.attributes().size(), SCRATCH.get()))
               .toList();
       if (query.giveUp().getAsBoolean()) {
         throw new InterruptedIOException("The search took too long. Narrow the path.");
@@ -184,7 +188,7 @@ public record GrepTool() implements Tool<GrepTool.Input> {
     if (attributes.isRegularFile()) {
       return List.of(new Walk.Found(root, attributes));
     }
-    Predicate<Path> wanted = context::mayRead;
+    Predicate<String> wanted = _ -> true;
     if (input.type != null && !input.type.isBlank()) {
       wanted =
           named("*.{" + EXTENSIONS.getOrDefault(input.type, input.type) + "}", root, context)
@@ -198,7 +202,7 @@ public record GrepTool() implements Tool<GrepTool.Input> {
               .and(wanted);
     }
     return Walk.files(root, Integer.MAX_VALUE, true, wanted).stream()
-        .filter(found -> found.attributes().isRegularFile())
+        .filter(found -> found.attributes().isRegularFile() && context.mayRead(found.path()))
         .toList();
   }
 
@@ -206,13 +210,13 @@ public record GrepTool() implements Tool<GrepTool.Input> {
    * A filter without a slash tests the name; one with a slash, the path from the search or working
    * folder.
    */
-  private static Predicate<Path> named(String pattern, Path root, ToolContext context) {
+  private static Predicate<String> named(String pattern, Path root, ToolContext context) {
     Glob glob = Glob.of(pattern);
     return file ->
-        glob.matches(Disk.name(file))
+        glob.matches(file.substring(file.lastIndexOf('/') + 1))
             || (pattern.contains("/")
-                && (glob.matches(Disk.shown(root, file))
-                    || glob.matches(Disk.shown(context.cwd(), file))));
+                && (glob.matches(Disk.shown(root, Path.of(file)))
+                    || glob.matches(Disk.shown(context.cwd(), Path.of(file)))));
   }
 
   private static void addLines(

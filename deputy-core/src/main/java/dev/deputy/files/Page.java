@@ -14,27 +14,39 @@ import java.io.Reader;
  * @param more whether lines follow
  */
 record Page(String text, long last, boolean more) {
-  static Page read(Reader reader, long first, long count, int maxTokens) throws IOException {
+  /**
+   * The reader may start somewhere in a later line than the first: {@code passed} lines have ended
+   * before it.
+   */
+  static Page read(Reader reader, long passed, long first, long count, int maxTokens)
+      throws IOException {
     var page = new StringBuilder();
     var line = new StringBuilder();
-    char[] buffer = new char[first > 10_000 ? 65_536 : 2048];
-    long number = 1;
+    char[] buffer = new char[2048];
+    long number = passed + 1;
     int tokens = 0;
+    boolean returnEnded = false;
     char previous = 0;
+    // A lone carriage return ends a line only where a file has no line feeds, as Grep counts too.
+    boolean feeds = passed > 0;
     for (int size = reader.read(buffer); ; size = reader.read(buffer)) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedIOException("interrupted");
       }
       boolean ended = size < 0;
-      if (ended && previous != '\n' && previous != '\r' && previous != 0) {
+      if (ended && previous != '\n' && !returnEnded && previous != 0) {
         buffer[0] = '\n';
         size = 1;
       }
+      for (int i = 0; i < size && !feeds; i++) {
+        feeds = buffer[i] == '\n' && !ended;
+      }
       for (int i = 0; i < size; i++) {
         char c = buffer[i];
-        boolean secondHalf = c == '\n' && previous == '\r';
+        boolean passedOver = c == '\n' ? previous == '\r' && returnEnded : c == '\r' && feeds;
+        returnEnded = c == '\r' && !feeds;
         previous = c;
-        if (secondHalf) {
+        if (passedOver) {
           continue;
         }
         if (number - first >= count) {

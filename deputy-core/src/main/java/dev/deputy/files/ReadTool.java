@@ -1,6 +1,7 @@
 package dev.deputy.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
@@ -90,19 +91,21 @@ public final class ReadTool implements Tool<ReadTool.Input> {
     }
     seen.note(file);
     FileKind kind;
-    try (var in = new PushbackInputStream(Files.newInputStream(file), FileKind.SIGNATURE)) {
+    boolean far = input.offset != null && input.offset > 10_000 && input.encoding == null;
+    try (var in =
+        new PushbackInputStream(
+            Files.newInputStream(file), far ? FileSearch.BLOCK : FileKind.SIGNATURE)) {
       byte[] start = in.readNBytes(FileKind.SIGNATURE);
       in.unread(start);
       kind = FileKind.of(file, start);
       if (kind == FileKind.TEXT) {
-        return text(
-            file,
-            new InputStreamReader(
-                in,
-                input.encoding == null || input.encoding.isBlank()
-                    ? TextFile.charsetOf(start)
-                    : charset(input.encoding)),
-            input);
+        Charset charset =
+            input.encoding == null || input.encoding.isBlank()
+                ? TextFile.charsetOf(start)
+                : charset(input.encoding);
+        long passed =
+            far && charset.equals(UTF_8) ? Lines.skipTowards(requireNonNull(input.offset), in) : 0;
+        return text(file, page(new InputStreamReader(in, charset), passed, input), input);
       }
     }
     if (attributes.size() > MAX_DOCUMENT_BYTES) {
@@ -135,8 +138,8 @@ public final class ReadTool implements Tool<ReadTool.Input> {
     return extract.text;
   }
 
-  private ToolResult text(Path file, Reader reader, Input input) throws IOException {
-    Page page = page(reader, input);
+  private ToolResult text(Path file, Page asDeclared, Input input) throws IOException {
+    Page page = asDeclared;
     String note = "";
     Optional<Documents> documents =
         page.isGarbled() && input.encoding == null ? Documents.installed() : Optional.empty();
@@ -183,8 +186,13 @@ public final class ReadTool implements Tool<ReadTool.Input> {
   }
 
   private Page page(Reader reader, Input input) throws IOException {
+    return page(reader, 0, input);
+  }
+
+  private Page page(Reader reader, long passed, Input input) throws IOException {
     return Page.read(
         reader,
+        passed,
         Math.max(1, requireNonNullElse(input.offset, 1L)),
         input.limit == null || input.limit < 1 ? 2000 : input.limit,
         maxTokens);

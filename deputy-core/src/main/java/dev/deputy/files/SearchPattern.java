@@ -1,7 +1,6 @@
 package dev.deputy.files;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import java.util.ArrayList;
@@ -17,15 +16,15 @@ import java.util.regex.PatternSyntaxException;
  * A regular expression in ripgrep's syntax, and the plain text that a line must hold to match it.
  */
 final class SearchPattern {
-  private static final int SHORTEST_LITERAL = 2;
+  private static final Pattern DIGIT_RUN =
+      Pattern.compile("(?:\\\\d|\\[0-9])(?:\\{([1-9]\\d?)(?:,\\d*)?}|(?![?*{]))");
 
   private final Pattern regex;
-  private final List<String> literals;
-  private final boolean ignoreCase;
+  private final List<Needle> literals;
   private final boolean ascii;
 
   SearchPattern(String source, boolean ignoreCase, boolean multiline) {
-    this.ignoreCase = ignoreCase;
+
     this.ascii = source.chars().allMatch(c -> c < 0x80);
     String java = source.replace("(?P<", "(?<").replace("\\<", "\\b").replace("\\>", "\\b");
     java =
@@ -90,17 +89,14 @@ final class SearchPattern {
     if (literals.isEmpty()) {
       return from -> from;
     }
-    // Latin-1 maps bytes to characters one to one, which lets the JVM's vectorised search do the
-    // work.
-    String text = new String(ignoreCase ? lowerCased(bytes, length) : bytes, 0, length, ISO_8859_1);
+
     int[] next = new int[literals.size()];
     Arrays.fill(next, -1);
     return from -> {
       int nearest = length;
       for (int i = 0; i < next.length; i++) {
         if (next[i] < from) {
-          int at = text.indexOf(literals.get(i), from);
-          next[i] = at < 0 ? length : at;
+          next[i] = literals.get(i).find(bytes, from, length);
         }
         nearest = Math.min(nearest, next[i]);
       }
@@ -108,27 +104,25 @@ final class SearchPattern {
     };
   }
 
-  private static byte[] lowerCased(byte[] bytes, int length) {
-    byte[] lower = new byte[length];
-    for (int i = 0; i < length; i++) {
-      lower[i] = (byte) (bytes[i] | 0x20);
-    }
-    return lower;
-  }
-
   /**
-   * For each top-level alternative, its longest run of plain characters; nothing if one has none.
+   * For each top-level alternative, its longest run of plain characters or of digits; nothing if
+   * one has none.
    */
-  private static List<String> requiredLiterals(String regex, boolean ignoreCase) {
+  private static List<Needle> requiredLiterals(String regex, boolean ignoreCase) {
     if (Pattern.compile("\\(\\?[a-zA-Z-]|\\\\[^\\WwWdDsSbB]|\\[\\^?]").matcher(regex).find()) {
       return List.of();
     }
-    List<String> literals = new ArrayList<>();
+    List<Needle> literals = new ArrayList<>();
+    int digits = 0;
     var run = new StringBuilder();
     String longest = "";
     int groups = 0;
     int classes = 0;
     for (int i = 0; i <= regex.length(); i++) {
+      Matcher digitRun = DIGIT_RUN.matcher(regex).region(i, regex.length());
+      if (groups == 0 && classes == 0 && digitRun.lookingAt()) {
+        digits = Math.max(digits, Integer.parseInt(requireNonNullElse(digitRun.group(1), "1")));
+      }
       char c = i < regex.length() ? regex.charAt(i) : '|';
       boolean escaped = c == '\\';
       c = escaped ? regex.charAt(++i) : c;
@@ -154,12 +148,13 @@ final class SearchPattern {
         groups += c == '(' ? 1 : c == ')' ? -1 : 0;
         i = c == '{' ? regex.indexOf('}', i) : i;
       } else if (c == '|' && groups == 0 && classes == 0) {
-        if (longest.length() < SHORTEST_LITERAL) {
+        if (longest.isEmpty() && digits == 0) {
           return List.of();
         }
-        byte[] bytes = longest.getBytes(UTF_8);
-        literals.add(new String(ignoreCase ? lowerCased(bytes, bytes.length) : bytes, ISO_8859_1));
+        Needle literal = Needle.of(longest, ignoreCase);
+        literals.add(literal.length() >= digits ? literal : Needle.digits(digits));
         longest = "";
+        digits = 0;
       }
     }
     return literals;

@@ -7,18 +7,17 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Glob;
 import dev.deputy.base.TextFile;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.Predicate;
 import org.eclipse.jgit.ignore.IgnoreNode;
 import org.jspecify.annotations.Nullable;
@@ -34,25 +33,24 @@ public final class Walk {
   private record Ignores(int prefixLength, IgnoreNode rules, @Nullable Ignores outer) {}
 
   private final boolean honourIgnores;
-  private final Predicate<Path> wanted;
+  private final Predicate<String> wanted;
   private final Thread caller = Thread.currentThread();
-  private final Queue<Found> found = new ConcurrentLinkedQueue<>();
 
-  private Walk(boolean honourIgnores, Predicate<Path> wanted) {
+  private Walk(boolean honourIgnores, Predicate<String> wanted) {
     this.honourIgnores = honourIgnores;
     this.wanted = wanted;
   }
 
   /** The wanted files by name, at most this many levels down. */
   public static List<Found> files(
-      Path root, int depth, boolean honourIgnores, Predicate<Path> wanted)
+      Path root, int depth, boolean honourIgnores, Predicate<String> wanted)
       throws InterruptedIOException {
     var walk = new Walk(honourIgnores, wanted);
-    walk.visit(root, depth, honourIgnores ? inherited(root) : null);
+    List<Found> found = walk.visit(root.toString(), depth, honourIgnores ? inherited(root) : null);
     if (walk.caller.isInterrupted()) {
       throw new InterruptedIOException("interrupted");
     }
-    return walk.found.stream().sorted(Comparator.comparing(Found::path)).toList();
+    return found;
   }
 
   private static @Nullable Ignores inherited(Path root) {
@@ -69,37 +67,49 @@ public final class Walk {
     return ignores;
   }
 
-  private void visit(Path folder, int depth, @Nullable Ignores outer) {
-    List<Path> entries = new ArrayList<>();
-    try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
-      stream.forEach(entries::add);
-    } catch (IOException | DirectoryIteratorException unreadable) {
-      return;
+  /**
+   * A folder's own files, then its subfolders'. Paths stay text until they are wanted, which halves
+   * the time.
+   */
+  private List<Found> visit(String folder, int depth, @Nullable Ignores outer) {
+    String[] names = new File(folder).list();
+    if (names == null || caller.isInterrupted()) {
+      return List.of();
     }
+    Arrays.sort(names);
     Ignores ignores =
-        honourIgnores && entries.contains(folder.resolve(".gitignore"))
-            ? load(folder, ".gitignore", outer)
+        honourIgnores && Arrays.binarySearch(names, ".gitignore") >= 0
+            ? load(Path.of(folder), ".gitignore", outer)
             : outer;
-    List<Path> folders = new ArrayList<>();
-    for (Path entry : entries) {
-      BasicFileAttributes attributes;
+    List<Found> found = new ArrayList<>();
+    List<ForkJoinTask<List<Found>>> below = new ArrayList<>();
+    String prefix = folder.endsWith("/") ? folder : folder + "/";
+    for (String name : names) {
+      String entry = prefix.concat(name);
+      boolean isWanted = wanted.test(entry);
+      if (!isWanted && !new File(entry).isDirectory()) {
+        continue;
+      }
       try {
-        attributes = Files.readAttributes(entry, BasicFileAttributes.class, NOFOLLOW_LINKS);
-      } catch (IOException gone) {
-        continue;
-      }
-      if (isIgnored(entry.toString(), attributes.isDirectory(), ignores)) {
-        continue;
-      }
-      if (attributes.isDirectory()) {
-        folders.add(entry);
-      } else if (wanted.test(entry)) {
-        found.add(new Found(entry, attributes));
+        Path path = Path.of(entry);
+        BasicFileAttributes attributes =
+            Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+        if (isIgnored(entry, attributes.isDirectory(), ignores)) {
+          continue;
+        }
+        if (attributes.isDirectory() && depth > 1) {
+          below.add(ForkJoinTask.adapt(() -> visit(entry, depth - 1, ignores)).fork());
+        } else if (isWanted && !attributes.isDirectory()) {
+          found.add(new Found(path, attributes));
+        }
+      } catch (IOException | InvalidPathException gone) {
+        /* it is left out */
       }
     }
-    if (depth > 1 && !caller.isInterrupted()) {
-      folders.parallelStream().forEach(inner -> visit(inner, depth - 1, ignores));
-    }
+    // The latest first, so that this thread does what no other has taken.
+    below.reversed().forEach(ForkJoinTask::quietlyJoin);
+    below.forEach(task -> found.addAll(task.join()));
+    return found;
   }
 
   private static boolean isIgnored(String path, boolean folder, @Nullable Ignores innermost) {
@@ -135,6 +145,9 @@ public final class Walk {
     String rest = pattern.substring(Glob.fixedFolders(pattern).length());
     Glob glob = Glob.of(rest);
     int depth = rest.contains("**") ? Integer.MAX_VALUE : rest.split("/").length;
-    return files(root, depth, false, file -> glob.matches(root.relativize(file).toString()));
+    int start = root.resolve("x").toString().length() - 1;
+    String ending = rest.replaceFirst("(?s).*[*?\\]}\\\\/]", "");
+    return files(
+        root, depth, false, file -> file.endsWith(ending) && glob.matches(file.substring(start)));
   }
 }

@@ -138,7 +138,10 @@ public record Limits(
                 Integer.MAX_VALUE,
                 tracked,
                 file ->
-                    Rules.blocking(restrictions, List.of(file, place.inCheckout(file)), writes)
+                    Rules.blocking(
+                            restrictions,
+                            List.of(Path.of(file), place.inCheckout(Path.of(file))),
+                            writes)
                         != null);
         if (!denied.isEmpty()) {
           return denied.getFirst().path();
@@ -199,6 +202,9 @@ public record Limits(
   }
 
   public boolean mayRead(Path real) {
+    if (rules.deny().isEmpty() && rules.ask().isEmpty()) {
+      return true;
+    }
     return !isDenied(real, false)
         && Rules.blocking(rules.ask(), List.of(real, place.inCheckout(real)), false) == null;
   }

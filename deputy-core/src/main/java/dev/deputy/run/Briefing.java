@@ -213,10 +213,16 @@ final class Briefing {
 
   private String roster(Catalog catalog) {
     Limits limits = agent.limits();
+    boolean unrestricted =
+        limits.tools().scopes("Agent").isEmpty()
+            && limits.rules().deny().stream().noneMatch(rule -> rule.names("Agent"));
     return "Agents that you can delegate to:"
         + catalog.agents().stream()
             .filter(
                 definition -> {
+                  if (unrestricted) {
+                    return true;
+                  }
                   Action action =
                       Action.of(
                           "Agent",

@@ -32,12 +32,17 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * One agent's shell commands: their environment, their sandbox, and those left in the background.
  */
 final class Commands implements BashTool.Shell {
+  /** What lets even a read-only command run on and on. */
+  private static final Pattern MAY_LINGER =
+      Pattern.compile("\\b(sleep|tail|while|until|seq)\\b|/dev/(?!null)|(?<![&>])&(?!&)");
+
   private final Agent agent;
   private final Map<String, Thread> background = new ConcurrentHashMap<>();
   private volatile boolean startedAny;
@@ -110,14 +115,17 @@ final class Commands implements BashTool.Shell {
             "This command must run in a sandbox, and there is none. " + Sandbox.HOW_TO_GET + ".");
       }
     }
+    boolean query = action.isReadOnly() && !MAY_LINGER.matcher(command).find();
     Job job =
-        Job.start(
-            argv,
-            agent.place.cwd(),
-            env,
-            new Job.Streams(Job.Streams.NOTHING, output, output),
-            owner(),
-            true);
+        query
+            ? Job.query(argv, agent.place.cwd(), env, output, owner())
+            : Job.start(
+                argv,
+                agent.place.cwd(),
+                env,
+                new Job.Streams(Job.Streams.NOTHING, output, output),
+                owner(),
+                true);
     return new BashTool.Started(
         job,
         () ->

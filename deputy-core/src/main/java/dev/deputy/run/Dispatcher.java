@@ -93,7 +93,7 @@ final class Dispatcher {
     } catch (InterruptedException e) {
       result =
           ToolResult.error("Interrupted before it finished. It may have done part of its work.");
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       result = ToolResult.error(DeputyException.describe(e));
     }
     record(call, result, context.tally());

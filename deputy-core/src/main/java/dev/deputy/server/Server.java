@@ -2,13 +2,13 @@ package dev.deputy.server;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
+import dev.deputy.base.Modules;
 import dev.deputy.base.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -64,7 +64,7 @@ public final class Server implements AutoCloseable {
       if (greeting.path("capabilities").has("tools")) {
         takeTools(opened.tools());
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | LinkageError e) {
       error = Text.line(DeputyException.describe(e), 400);
       if (!isClosed()) {
         notices.accept(
@@ -81,8 +81,7 @@ public final class Server implements AutoCloseable {
       throw new IOException("it was closed");
     }
     connection =
-        ServiceLoader.load(McpConnection.Factory.class, Server.class.getClassLoader())
-            .findFirst()
+        Modules.find(McpConnection.Factory.class)
             .orElseThrow(() -> new IOException("MCP needs the deputy-mcp module on the class path"))
             .create(entry, surroundings, this::takeTools);
     return connection;

@@ -47,7 +47,10 @@ public final class Job {
   private final Process process;
   private final String mark;
 
-  private Job(Process process, String mark) {
+  private final boolean supervised;
+
+  private Job(Process process, String mark, boolean supervised) {
+    this.supervised = supervised;
     this.process = process;
     this.mark = mark;
   }
@@ -79,16 +82,42 @@ public final class Job {
                 streams.errors.toString(),
                 tidy ? "tidy" : ""));
     argv.addAll(command);
-    String mark = owner + "/" + Disk.randomId();
-    var builder =
+    return launch(
         new ProcessBuilder(argv)
-            .directory(cwd.toFile())
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.DISCARD);
+            .redirectError(ProcessBuilder.Redirect.DISCARD),
+        cwd,
+        env,
+        owner,
+        true);
+  }
+
+  /**
+   * Starts a query: a command that changes nothing and ends by itself. It needs no supervisor,
+   * which would double its cost.
+   */
+  public static Job query(
+      List<String> command, Path cwd, Map<String, String> env, Path output, String owner)
+      throws IOException {
+    return launch(
+        new ProcessBuilder(command)
+            .redirectInput(Streams.NOTHING.toFile())
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
+            .redirectErrorStream(true),
+        cwd,
+        env,
+        owner,
+        false);
+  }
+
+  private static Job launch(
+      ProcessBuilder builder, Path cwd, Map<String, String> env, String owner, boolean supervised)
+      throws IOException {
+    String mark = owner + "/" + Disk.randomId();
     builder.environment().clear();
     builder.environment().putAll(env);
     builder.environment().put(MARK, mark);
-    return new Job(builder.start(), mark);
+    return new Job(builder.directory(cwd.toFile()).start(), mark, supervised);
   }
 
   /** The exit status, or null if the job still runs after this long. An interrupt kills the job. */
@@ -105,7 +134,11 @@ public final class Job {
   public void kill() {
     List<ProcessHandle> tree = process.descendants().toList();
     try {
-      process.getOutputStream().close();
+      if (supervised) {
+        process.getOutputStream().close();
+      } else {
+        process.destroyForcibly();
+      }
       process.onExit().orTimeout(2, TimeUnit.SECONDS).join();
     } catch (IOException | CompletionException e) {
       process.destroyForcibly();

@@ -15,8 +15,26 @@ class SearchPatternTest {
   @Provide
   Arbitrary<String> patterns() {
     return Arbitraries.of(
-            "ab", "ba", "a", "ż", "b?", "a*", "b+", "|", "(ab|c)", "[ab]", ".", "\\.", "\\w",
-            "a{0,2}", "^", "$")
+            "ab",
+            "ba",
+            "a",
+            "ż",
+            "b?",
+            "a*",
+            "b+",
+            "|",
+            "(ab|c)",
+            "[ab]",
+            ".",
+            "\\.",
+            "\\w",
+            "\\d",
+            "\\d{2}",
+            "\\d?",
+            "[0-9]{1,2}",
+            "a{0,2}",
+            "^",
+            "$")
         .list()
         .ofMinSize(1)
         .ofMaxSize(5)
@@ -27,7 +45,7 @@ class SearchPatternTest {
   void theLiteralShortcutNeverSkipsAMatch(
       @ForAll("patterns") String source,
       @ForAll boolean ignoreCase,
-      @ForAll @Chars({'a', 'b', 'A', 'c', 'ż', 'Ż', '.'}) @StringLength(min = 1, max = 8)
+      @ForAll @Chars({'a', 'b', 'A', 'c', 'ż', 'Ż', '1', '２', '.'}) @StringLength(min = 1, max = 8)
           String line) {
     var pattern = new SearchPattern(source, ignoreCase, false);
     byte[] bytes = line.getBytes(UTF_8);

@@ -53,6 +53,11 @@ final class SdkConnection implements McpConnection {
                 surroundings.roots().stream()
                     .map(root -> McpSchema.Root.builder(root.toUri().toString()).build())
                     .toList())
+            // A model reads the results, so nothing is checked against a schema.
+            .jsonSchemaValidator(
+                (_, _) ->
+                    io.modelcontextprotocol.json.schema.JsonSchemaValidator.ValidationResponse
+                        .asValid(""))
             .toolsChangeConsumer(
                 tools ->
                     Mono.fromRunnable(

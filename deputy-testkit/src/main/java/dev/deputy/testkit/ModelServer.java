@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsServer;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
@@ -34,22 +35,32 @@ import tools.jackson.databind.JsonNode;
 public final class ModelServer implements AutoCloseable {
   private static final Pattern TAG = Pattern.compile("\\[\\[([\\w-]+)]]");
 
+  static {
+    // Without it, each reply waits 40 ms for an acknowledgement.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+  }
+
   private final ModelProvider model;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
 
   public ModelServer(ModelProvider model) throws IOException {
+    this(
+        model, HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 4096));
+  }
+
+  /** Starts a server that you have bound, such as one with TLS for localhost. */
+  public ModelServer(ModelProvider model, HttpServer server) {
     this.model = model;
-    // Without it, each reply waits 40 ms for an acknowledgement.
-    System.setProperty("sun.net.httpserver.nodelay", "true");
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 4096);
+    this.server = server;
     server.setExecutor(threads);
     server.createContext("/v1/messages", this::answer);
     server.start();
   }
 
   public String url() {
-    return "http://127.0.0.1:" + server.getAddress().getPort();
+    return (server instanceof HttpsServer ? "https://localhost:" : "http://127.0.0.1:")
+        + server.getAddress().getPort();
   }
 
   /** The variables that point Deputy at this server. */

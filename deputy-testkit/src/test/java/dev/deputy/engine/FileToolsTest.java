@@ -60,6 +60,15 @@ class FileToolsTest extends EngineTest {
         .isEqualTo("5000\tline5000\n");
     assertThat(call("Read", Map.of("file_path", "a.txt", "offset", 6000)))
         .contains("only 5,000 lines");
+    bench.write(
+        "far.txt",
+        IntStream.rangeClosed(1, 50_000).mapToObj(n -> "żółć 50%\r" + n + "\n").collect(joining()));
+    assertThat(call("Read", Map.of("file_path", "far.txt", "offset", 43_210, "limit", 1)))
+        .startsWith("43210\tżółć 50%43210\n");
+    assertThat(call("Grep", Map.of("pattern", "43210", "output_mode", "content")))
+        .startsWith("far.txt:43210:");
+    bench.write("mac.txt", "one\rtwo\r");
+    assertThat(call("Read", file("mac.txt"))).isEqualTo("1\tone\n2\ttwo\n");
     assertThat(call("Read", file("none"))).contains("none does not exist");
   }
 

@@ -10,22 +10,32 @@ import dev.deputy.model.Usage;
 public final class RunTable {
   private RunTable() {}
 
-  public static String of(AgentRecord main, int maxRows) {
+  /** The brief form fits 80 columns: it has no ids or tasks, and only the first rows. */
+  public static String of(AgentRecord main, boolean brief) {
     var table =
-        new Table().row("AGENT", "ID", "STATUS", "TIME", "TOKENS", "COST", "KEPT OUT", "TASK");
+        new Table()
+            .row(
+                "AGENT",
+                "STATUS",
+                "TIME",
+                "TOKENS",
+                "COST",
+                "KEPT OUT",
+                brief ? "" : "ID",
+                brief ? "" : "TASK");
     main.tree()
-        .limit(maxRows)
+        .limit(brief ? 40 : Long.MAX_VALUE)
         .forEach(
             agent ->
                 table.row(
                     "  ".repeat(agent.info().depth()) + agent.info().name(),
-                    agent.info().id(),
                     agent.status(),
                     Describe.time(agent.ended() - agent.began()),
                     Describe.tokens(agent.usage().total()),
                     agent.usage().cost(),
                     agent.info().isMain() ? "" : Describe.tokens(agent.tokensKeptOut()),
-                    Text.line(agent.info().description(), 40)));
+                    brief ? "" : agent.info().id(),
+                    brief ? "" : Text.line(agent.info().description(), 40)));
     Usage total = total(main);
     return table
         + "\n"
@@ -34,7 +44,7 @@ public final class RunTable {
         + Text.grouped(total.total())
         + " tokens, cost "
         + total.cost()
-        + ". About "
+        + ".\nAbout "
         + Text.grouped(keptOut(main))
         + " tokens stayed out of the main context.";
   }

@@ -56,12 +56,7 @@ public final class ShowCommand {
         io.say("Wrote " + file + ". It holds all that the agents read, so share it with care.");
       } else if (wanted.isEmpty()) {
         io.say(
-            "Session "
-                + session.id()
-                + ": "
-                + session.title()
-                + "\n"
-                + RunTable.of(main, Integer.MAX_VALUE));
+            "Session " + session.id() + ": " + session.title() + "\n" + RunTable.of(main, false));
       } else {
         List<AgentRecord> found =
             main.tree()

@@ -157,7 +157,13 @@ final class Board implements Consumer<Event> {
   }
 
   private static AttributedString row(AttributedString left, String right, int width) {
-    int room = Math.max(10, width - right.length() - 2);
+    // A line no longer than it need be survives a narrowing of the window.
+    int room =
+        Math.max(
+            10,
+            Math.min(width, Math.max(79, left.columnLength() + right.length() + 2))
+                - right.length()
+                - 2);
     return Styled.join(
         Styled.padded(Styled.cut(left, room), room), Styled.of("  " + right, Styled.DIM));
   }

@@ -87,7 +87,7 @@ final class CallPreview {
             hunks.map(
                 line ->
                     Styled.of(
-                        line,
+                        line.charAt(0) + " " + line.substring(1),
                         line.startsWith("+")
                             ? Styled.GOOD
                             : line.startsWith("-") ? Styled.BAD : Styled.DIM)))

@@ -72,7 +72,7 @@ final class Chat implements Console.Scene {
   public List<AttributedString> above() {
     return Stream.concat(
             scrollback.preview().stream(),
-            Stream.of(Styled.of("━".repeat(console.width()), Styled.DIM)))
+            Stream.of(Styled.of("━".repeat(Math.min(console.width(), 79)), Styled.DIM)))
         .toList();
   }
 

@@ -3,8 +3,10 @@ package dev.deputy.cli.terminal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.deputy.cli.io.Table;
 import java.util.HashMap;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jline.keymap.KeyMap;
@@ -18,6 +20,7 @@ import org.jline.terminal.Terminal;
 import org.jline.utils.AttributedString;
 import org.jline.utils.AttributedStringBuilder;
 import org.jline.utils.AttributedStyle;
+import org.jline.utils.Display;
 import org.jline.utils.NonBlockingReader;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +68,7 @@ final class Console extends LineReaderImpl {
   private @Nullable Menu menu;
   private String label = "";
   private List<AttributedString> under = List.of();
+  private final AtomicBoolean resized = new AtomicBoolean();
   private boolean brokenOff;
   private long lastKey = System.nanoTime() - PAUSE_NANOS;
 
@@ -201,6 +205,9 @@ final class Console extends LineReaderImpl {
   @Override
   public Binding readBinding(KeyMap<Binding> keys, KeyMap<Binding> local) {
     do {
+      if (resized.getAndSet(false)) {
+        startAfresh();
+      }
       scene.advance();
       if (local == null
           && breakOff.getAsBoolean()
@@ -215,6 +222,36 @@ final class Console extends LineReaderImpl {
     Binding binding = super.readBinding(menu == null ? keys : menuKeys, local);
     lastKey = System.nanoTime();
     return binding;
+  }
+
+  @Override
+  protected void handleSignal(Terminal.Signal signal) {
+    if (signal == Terminal.Signal.WINCH) {
+      resized.set(true);
+    } else {
+      super.handleSignal(signal);
+    }
+  }
+
+  /**
+   * The terminal has rewrapped the live area to its new width, so that is erased from its new top.
+   */
+  private void startAfresh() {
+    size = terminal.getBufferSize();
+    int columns = Math.max(1, size.getColumns());
+    int rows =
+        (prompt + buf.upToCursor())
+            .lines()
+            .mapToInt(line -> Math.max(1, Math.ceilDiv(Table.width(line), columns)))
+            .sum();
+    terminal
+        .writer()
+        .print("\r" + "\033[A".repeat(Math.max(0, rows - (menu == null ? 1 : 0))) + "\033[J");
+    display = new Display(terminal, false);
+    display.resize(size);
+    display.setDelayLineWrap(true);
+    compose();
+    redisplay();
   }
 
   /** Lays out the live area, and says whether it changed. */

@@ -91,18 +91,8 @@ enum Slash {
                       : "There is nothing to compact, or a hook forbids it.");
       case COST ->
           console.print(
-              Styled.lines(
-                      chat.record()
-                          .map(main -> RunTable.of(main, 40))
-                          .orElse("Nothing has been spent."),
-                      Styled.PLAIN)
-                  .stream()
-                  .flatMap(
-                      line ->
-                          line.toString().endsWith("context.")
-                              ? Styled.wrap(line, console.width()).stream()
-                              : Stream.of(Styled.cut(line, console.width())))
-                  .toList());
+              chat.record().map(main -> RunTable.of(main, true)).orElse("Nothing has been spent."),
+              Styled.PLAIN);
       case MODEL -> {
         if (!rest.isEmpty()) {
           session.model(rest);

@@ -63,7 +63,7 @@ public final class TerminalMode {
   /** It asks the terminal nothing, since waiting for an answer would delay the prompt. */
   public static TerminalBuilder terminal() {
 
-    return TerminalBuilder.builder().provider("ffm").encoding(UTF_8).graphemeCluster(false);
+    return TerminalBuilder.builder().provider("jni").encoding(UTF_8).graphemeCluster(false);
   }
 
   public static int run(Arguments arguments, Stdio io, Terminal terminal) throws IOException {
