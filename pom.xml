@@ -84,6 +84,15 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <!-- The stable API, as docs/library.md lists it. -->
+          <sourceFileIncludes>dev/deputy/*.java,**/event/*.java,**/tool/*.java,**/model/*.java,**/testkit/*.java,**/langchain4j/*.java,**/AgentDefinition.java,**/Budget.java,**/Batch.java,**/Host.java,**/Json.java,**/Doc.java,**/DeputyException.java</sourceFileIncludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>

@@ -1,6 +1,7 @@
 package dev.deputy.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.model.Block;
 import dev.deputy.testkit.ModelServer;
@@ -31,11 +32,13 @@ import java.util.stream.Stream;
 final class Trial implements AutoCloseable {
   static final Path ROOT = Path.of(System.getProperty("deputy.root"));
 
+  static final String DEPUTY =
+      requireNonNullElse(System.getenv("DEPUTY_UNDER_TEST"), ROOT + "/deputy");
+
   final Workbench bench = new Workbench();
   final ScriptedModel model = bench.model().forgetRequests().contextWindow(Integer.MAX_VALUE);
   List<String> command =
-      new ArrayList<>(
-          List.of(ROOT + "/deputy", "-p", "Go", "--trust", "--dangerously-skip-permissions"));
+      new ArrayList<>(List.of(DEPUTY, "-p", "Go", "--trust", "--dangerously-skip-permissions"));
   ModelServer server = new ModelServer(model);
 
   /** Typed once the screen shows a prompt, if this is set. */

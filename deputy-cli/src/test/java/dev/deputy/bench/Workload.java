@@ -70,11 +70,7 @@ enum Workload {
       case TERMINAL -> {
         bench.env().put("TERM", "xterm-256color");
         trial.command =
-            List.of(
-                "script",
-                "-qec",
-                "stty cols 80 rows 24; exec " + Trial.ROOT + "/deputy",
-                "/dev/null");
+            List.of("script", "-qec", "stty cols 80 rows 24; exec " + Trial.DEPUTY, "/dev/null");
         trial.keys = "/exit\r";
       }
       case AGENTS -> {
@@ -162,7 +158,7 @@ enum Workload {
             IntStream.range(0, n).mapToObj(i -> i + "\n").collect(joining("", "id\n", "")));
         trial.command =
             List.of(
-                Trial.ROOT + "/deputy",
+                Trial.DEPUTY,
                 "map",
                 "w",
                 "--rows",
