@@ -17,6 +17,8 @@ async function features() {
   const options = {
     ...common,
     includePartialMessages: true,
+    settingsDelivery: "initialize",
+    settings: { permissions: { deny: ["WebFetch"] } },
     mcpServers: { shop: createSdkMcpServer({ name: "shop", tools: [add] }) },
     hooks: { PreToolUse: [{ matcher: "Bash", hooks: [noShell] }] },
     canUseTool: async (name, input) => ({ behavior: "allow", updatedInput: name === "Write" ? { ...input, content: "host" } : input }),

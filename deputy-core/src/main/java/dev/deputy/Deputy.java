@@ -43,6 +43,8 @@ public final class Deputy implements AutoCloseable {
   private final Workspace workspace;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
 
+  private volatile boolean closed;
+
   Deputy(Options options) {
     workspace = new Workspace(options);
     int days = workspace.settings.get("/cleanupPeriodDays").asInt(0);
@@ -78,12 +80,19 @@ public final class Deputy implements AutoCloseable {
    */
   public Batch.Status map(Batch batch, Consumer<Batch.Status> listener)
       throws IOException, InterruptedException {
-    return new BatchRun(
-            batch, agents().get(batch.agent()), workspace.cwd, workspace::notice, listener)
-        .run(
-            id ->
-                open(workspace.sessions.openOrCreate(id, workspace.options.keepSessions))
-                    .worker(batch.jobs()));
+    try (var run =
+        new BatchRun(
+            batch,
+            workspace.shapeOf(agents().get(batch.agent())),
+            workspace.approvals(),
+            workspace.cwd,
+            workspace::notice,
+            listener)) {
+      return run.run(
+          id ->
+              open(workspace.sessions.openOrCreate(id, workspace.options.keepSessions))
+                  .worker(batch));
+    }
   }
 
   public Session newSession() {
@@ -128,6 +137,10 @@ public final class Deputy implements AutoCloseable {
   }
 
   private Session open(SessionFolder folder) {
+    if (closed) {
+      folder.close();
+      throw new DeputyException("This Deputy is closed.");
+    }
     var session = new Session(new MainAgent(workspace, folder), open::remove);
     open.add(session);
     return session;
@@ -202,6 +215,7 @@ public final class Deputy implements AutoCloseable {
   /** Stops every session that is still open. */
   @Override
   public void close() {
+    closed = true;
     open.forEach(Session::close);
     workspace.close();
   }

@@ -3,6 +3,7 @@ package dev.deputy;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.Shapes;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
 import dev.deputy.definition.Budget;
@@ -117,6 +118,15 @@ public final class DeputyBuilder {
                                 agent.getValue(),
                                 new Origin(
                                     Origin.Source.FLAG, "--agents " + agent.getKey(), null)))));
+  }
+
+  /**
+   * Makes that agent, from a file or from code, report a value of this record. {@code
+   * Outcome.output(type)} gives it.
+   */
+  public DeputyBuilder returns(String agent, Class<? extends Record> type) {
+    var _ = Shapes.ofReport(type);
+    return change(() -> options.resultTypes.put(agent, type));
   }
 
   /** Makes the main agent this one, with its prompt, tools, model and limits. */

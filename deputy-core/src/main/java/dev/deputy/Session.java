@@ -1,5 +1,6 @@
 package dev.deputy;
 
+import dev.deputy.batch.Batch;
 import dev.deputy.batch.BatchRun;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.ContextUse;
@@ -69,8 +70,8 @@ public final class Session implements AutoCloseable {
     CompletableFuture<Outcome> result = main.send(prompt, attached).copy();
     var _ =
         result.whenComplete(
-            (_, _) -> {
-              if (result.isCancelled()) {
+            (_, fault) -> {
+              if (fault != null) {
                 stop();
               }
             });
@@ -88,7 +89,7 @@ public final class Session implements AutoCloseable {
 
   /** Starts a copy of the main agent on a task. Its report goes to the main agent. */
   public CompletableFuture<Outcome> fork(String task) throws InterruptedException {
-    return main.fork(task).copy();
+    return main.fork(task);
   }
 
   /** Steers a running subagent, or resumes one that the main agent started. Says which it did. */
@@ -191,8 +192,8 @@ public final class Session implements AutoCloseable {
     onClose.accept(this);
   }
 
-  BatchRun.Worker worker(int jobs) {
-    return main.worker(jobs, this::close);
+  BatchRun.Worker worker(Batch batch) {
+    return main.worker(batch, this::close);
   }
 
   static Outcome await(CompletableFuture<Outcome> run) throws InterruptedException {

@@ -59,6 +59,12 @@ final class MapCommand implements Consumer<Batch.Status> {
               + ". The results are in "
               + batch.out()
               + ".");
+      if (status.denied() > 0) {
+        io.warn(
+            "calls were denied in "
+                + Text.count(status.denied(), "item")
+                + "; see the cause column. Run again with --allowedTools to redo those.");
+      }
       if (!status.isComplete()) {
         io.warn(
             (status.halt().isEmpty()

@@ -18,9 +18,13 @@ final class Benchmark {
     List<String> names = new ArrayList<>(List.of(arguments));
     int runs = (int) option(names, "-n", 3);
     double scale = option(names, "-x", 1);
+    boolean all = names.isEmpty();
+    if (all || names.remove("library")) {
+      System.out.println(InProcess.measure() + "\n");
+    }
     System.out.println("| Workload | Wall s | CPU s | Peak MB | Step ms |\n|---|--:|--:|--:|--:|");
     for (Workload workload :
-        names.isEmpty()
+        all
             ? List.of(Workload.values())
             : names.stream()
                 .map(name -> Workload.valueOf(name.toUpperCase(Locale.ROOT)))

@@ -27,7 +27,7 @@ enum Workload {
   TLS("the same over TLS", 1),
   TERMINAL("until the prompt shows", 1),
   AGENTS("N agent files", 5000),
-  GATES("N reads under 40 rules", 200),
+  READS("N reads in a row", 200),
   HOOKS("N reads, a command hook on each", 200),
   GREP("5 searches of N source files", 15_000),
   GLOB("5 listings of N source files", 15_000),
@@ -86,15 +86,7 @@ enum Workload {
         }
         trial.calls(1, "Read", READ);
       }
-      case GATES -> {
-        trial.command.addAll(
-            List.of(
-                "--disallowedTools",
-                IntStream.range(0, 20)
-                    .mapToObj(i -> "Read(**/secret" + i + "/**),Bash(tool" + i + " *)")
-                    .collect(joining(","))));
-        trial.calls(n, "Read", Map.of("file_path", "a.txt", "limit", 1));
-      }
+      case READS -> trial.calls(n, "Read", Map.of("file_path", "a.txt", "limit", 1));
       case HOOKS -> {
         bench.write(
             ".claude/settings.json",

@@ -3,6 +3,7 @@ package dev.deputy.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.deputy.base.Json;
+import dev.deputy.model.ToolSpec;
 import dev.deputy.testkit.Script;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -40,6 +41,10 @@ class RealClientsTest extends ProgramTest {
     assertThat(model.results("clerk").subList(0, 2))
         .containsExactly("42", "ERROR: Denied. No shell here");
     assertThat(bench.read("asked")).isEqualTo("host");
+    assertThat(model.lastRequest("main").tools())
+        .extracting(ToolSpec::name)
+        .contains("Read")
+        .doesNotContain("WebFetch");
   }
 
   @Test

@@ -92,23 +92,28 @@ class TerminalTest extends ProgramTest {
   void aNestedBackgroundAgentAsksByNameWithADiff() throws Exception {
     bench.agent("lead");
     bench.agent("clerk");
-    bench.write("a.txt", "old\n");
+    bench.write("a.txt", "├── old\n");
     model.agent("main").delegatesInBackground("lead", "Lead").says("waiting").says("ALL-DONE");
     model.agent("lead").delegatesInBackground("clerk", "Mend it").says("r");
     model
         .agent("clerk")
-        .calls("Edit", Map.of("file_path", "a.txt", "old_string", "old", "new_string", "new"))
+        .calls(
+            "Edit", Map.of("file_path", "a.txt", "old_string", "├── old", "new_string", "├── new"))
         .calls("Bash", Map.of("command", "touch made"))
         .says("r");
     open();
     enter("Go");
     assertThat(awaitScreen("Yes, once"))
-        .contains("clerk (Mend it) asks to use Edit", "- old\n+ new");
-    press("Yes, once", "1");
-    press("Bash(touch made)", "3");
+        .contains("clerk (Mend it) asks to use Edit", "- ├── old\n+ ├── new");
+    press("Esc backs out", "no 2", "Enter");
+    awaitScreen("…");
+    press("Esc backs out", "1");
+    awaitScreen("Bash(touch made)");
+    press("Esc backs out", "3");
     press("do instead", "not today", "Enter");
     awaitScreen("ALL-DONE");
-    assertThat(bench.read("a.txt")).isEqualTo("new\n");
+    assertThat(bench.read("a.txt")).isEqualTo("├── new\n");
+    assertThat(awaitScreen("ALL-DONE")).containsOnlyOnce("Allowed.");
     assertThat(model.results("clerk").getLast()).contains("not today");
   }
 
@@ -162,5 +167,14 @@ class TerminalTest extends ProgramTest {
     press("Delete", "2");
     press("next delegation", "/agents", "Enter");
     awaitScreen("Tallies: all");
+  }
+
+  @Test
+  void ctrlCInAnApprovalStopsTheAgentThatKeepsAsking() throws Exception {
+    model.agent("main").calls("Bash", Map.of("command", "touch made"));
+    open();
+    enter("Go");
+    press("Yes, once", "C-c");
+    awaitScreen("stopped: interrupted");
   }
 }

@@ -1,7 +1,6 @@
 package dev.deputy.base;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -201,13 +200,5 @@ public final class Disk {
   /** Twelve hex digits that are unique in practice, and no secret. */
   public static String randomId() {
     return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()).substring(4);
-  }
-
-  /** The folder, then each above it as far as its repository's root. */
-  public static List<Path> upToRoot(Path start) {
-    Path top = requireNonNullElse(repositoryRoot(start), start);
-    return Stream.iterate(
-            start, folder -> folder != null && folder.startsWith(top), Path::getParent)
-        .toList();
   }
 }

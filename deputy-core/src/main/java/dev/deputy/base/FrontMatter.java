@@ -149,7 +149,11 @@ public record FrontMatter(List<Field> fields, String body, boolean present) {
     List<Field> alone = Yaml.fields("key: " + value.replace("\n\t", "\n  "), line);
     return alone != null && alone.size() == 1
         ? new Field(key, alone.getFirst().value, line, false)
-        : new Field(key, StringNode.valueOf(value.strip()), line, true);
+        : new Field(
+            key,
+            StringNode.valueOf(value.strip().replaceFirst("^[>|][+-]?[ \\t]*\\n", "")),
+            line,
+            true);
   }
 
   /** The first colon, also the full-width one that Chinese keyboards type. */

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,4 +94,23 @@ public record Host(
   public String toString() {
     return "Host[home=" + home + "]";
   } // the environment holds keys
+
+  /**
+   * Whether a project in this working folder may read settings and instructions from that folder.
+   * Without a home, not from {@code $HOME} or above.
+   */
+  public boolean mayInherit(Path cwd, Path folder) {
+    String unread = home == null ? variable("HOME") : null;
+    return unread == null || folder.equals(cwd) || !Disk.real(Path.of(unread)).startsWith(folder);
+  }
+
+  /** The working folder, then each above it as far as its repository's root. */
+  public List<Path> projectFolders(Path cwd) {
+    Path top = requireNonNullElse(Disk.repositoryRoot(cwd), cwd);
+    return Stream.iterate(
+            cwd,
+            folder -> folder != null && folder.startsWith(top) && mayInherit(cwd, folder),
+            Path::getParent)
+        .toList();
+  }
 }

@@ -32,6 +32,8 @@ public final class Markup {
           "caption",
           "details");
 
+  private static final int LONGEST_CELL = 1000;
+
   private final StringBuilder out = new StringBuilder();
 
   /** For each open list, the number of its last item; -1 if it has bullets. */
@@ -39,20 +41,27 @@ public final class Markup {
 
   private String link = "";
   private int cells;
+  private int cellStart;
   private int verbatim;
 
-  /** The target is a link's address or a picture's description, else empty. */
+  /**
+   * The target is a link's address, a picture's description or a list's first number, else empty.
+   */
   public void open(String tag, String target) {
     switch (tag) {
       case "h1", "h2", "h3", "h4", "h5", "h6" -> startLine("#".repeat(tag.charAt(1) - '0') + " ");
-      case "ul", "ol" -> lists.push(tag.equals("ol") ? 0 : -1);
+      case "ul", "ol" ->
+          lists.push(
+              tag.equals("ul")
+                  ? -1
+                  : target.matches("[1-9]\\d{0,5}") ? Integer.parseInt(target) - 1 : 0);
       case "li" -> {
         int last = lists.isEmpty() ? -1 : lists.pop();
         startLine("  ".repeat(Math.min(lists.size(), 8)) + (last < 0 ? "- " : last + 1 + ". "));
         lists.push(last < 0 ? last : last + 1);
       }
       case "tr" -> startLine("|");
-      case "td", "th" -> cells++;
+      case "td", "th" -> cellStart = cells++ == 0 ? out.length() : cellStart;
       case "pre" -> {
         startLine("```\n");
         verbatim++;
@@ -112,9 +121,9 @@ public final class Markup {
     }
   }
 
-  /** A table's row stays on one line. */
+  /** A table's row stays on one line, unless the table only lays out a page. */
   private void startLine(String prefix) {
-    if (cells > 0) {
+    if (cells > 0 && out.length() - cellStart < LONGEST_CELL) {
       text(" ");
       return;
     }

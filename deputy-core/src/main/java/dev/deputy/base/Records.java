@@ -18,6 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.DecimalNode;
@@ -31,11 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Records {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
-  private record Part(String name, RecordComponent component, String doc) {
-    boolean optional() {
-      return component.getAnnotatedType().isAnnotationPresent(Nullable.class);
-    }
-  }
+  record Part(String name, RecordComponent component, String doc, boolean optional) {}
 
   private record Shape(@Nullable String tag, List<Part> parts, Constructor<?> constructor) {}
 
@@ -49,7 +46,12 @@ public final class Records {
             Doc doc = component.getAnnotation(Doc.class);
             component.getAccessor().setAccessible(true);
             String name = doc == null || doc.name().isEmpty() ? component.getName() : doc.name();
-            parts.add(new Part(name, component, doc == null ? "" : doc.value()));
+            parts.add(
+                new Part(
+                    name,
+                    component,
+                    doc == null ? "" : doc.value(),
+                    component.getAnnotatedType().isAnnotationPresent(Nullable.class)));
             types.add(component.getType());
           }
           boolean tagged = Arrays.stream(type.getInterfaces()).anyMatch(Class::isSealed);
@@ -66,7 +68,8 @@ public final class Records {
 
   /** Types with no rule here, such as dates, go to Jackson, which starts only then. */
   private static final class Fallback {
-    static final JsonMapper MAPPER = new JsonMapper();
+    static final JsonMapper MAPPER =
+        JsonMapper.builder().enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS).build();
   }
 
   private Records() {}
@@ -140,7 +143,7 @@ public final class Records {
       json.forEach(item -> items.add(bind(item, argument(generic, 0), "each item of " + name)));
       return List.copyOf(items);
     }
-    if (type == Map.class) {
+    if (type == Map.class && argument(generic, 0).equals(String.class)) {
       expect(json.isObject(), name, "an object");
       Map<String, Object> map = new LinkedHashMap<>();
       json.properties()
@@ -221,42 +224,8 @@ public final class Records {
     }
   }
 
-  public static ObjectNode schema(Type generic) {
-    Class<?> type = raw(generic);
-    if (type.isRecord()) {
-      ObjectNode properties = Json.object();
-      List<String> required = new ArrayList<>();
-      for (Part part : SHAPES.get(type).parts) {
-        ObjectNode property = schema(part.component.getGenericType());
-        properties.set(
-            part.name, part.doc.isEmpty() ? property : property.put("description", part.doc));
-        if (!part.optional()) {
-          required.add(part.name);
-        }
-      }
-      return Json.object(
-          "type",
-          "object",
-          "properties",
-          properties,
-          "required",
-          required.isEmpty() ? null : required);
-    }
-    if (Collection.class.isAssignableFrom(type)) {
-      return Json.object("type", "array", "items", schema(argument(generic, 0)));
-    }
-    if (type.isEnum()) {
-      return Json.object("type", "string", "enum", names(type));
-    }
-    return switch (type.getSimpleName()) {
-      case "int", "Integer", "long", "Long", "BigInteger" -> Json.object("type", "integer");
-      case "double", "Double", "float", "Float", "BigDecimal" -> Json.object("type", "number");
-      case "boolean", "Boolean" -> Json.object("type", "boolean");
-      case "Map", "ObjectNode" -> Json.object("type", "object");
-      case "JsonNode", "Object" -> Json.object();
-      case "LocalDate" -> Json.object("type", "string", "format", "date");
-      default -> Json.object("type", "string");
-    };
+  static List<Part> parts(Class<?> record) {
+    return SHAPES.get(record).parts;
   }
 
   /** The constant that this text names, whatever its letter case and separators, or null. */
@@ -279,12 +248,19 @@ public final class Records {
         .toList();
   }
 
-  private static Class<?> raw(Type type) {
-    return (Class<?>) (type instanceof ParameterizedType generic ? generic.getRawType() : type);
+  static Class<?> raw(Type type) {
+    if (type instanceof java.lang.reflect.WildcardType wildcard) {
+      return raw(wildcard.getUpperBounds()[0]);
+    }
+    return type instanceof ParameterizedType generic
+        ? raw(generic.getRawType())
+        : type instanceof Class<?> plain ? plain : Object.class;
   }
 
-  private static Type argument(Type type, int index) {
-    return ((ParameterizedType) type).getActualTypeArguments()[index];
+  static Type argument(Type type, int index) {
+    return type instanceof ParameterizedType generic
+        ? generic.getActualTypeArguments()[index]
+        : Object.class;
   }
 
   private static void expect(boolean holds, String name, String what) {

@@ -29,9 +29,11 @@ public record Batch(
    * How far a batch is.
    *
    * @param kept the completed items that an earlier run did
+   * @param denied the items in which a call was denied
    * @param halt why it stopped early; else empty
    */
-  public record Status(int total, int completed, int kept, int failed, Usage spent, String halt) {
+  public record Status(
+      int total, int completed, int kept, int failed, int denied, Usage spent, String halt) {
     public boolean isComplete() {
       return completed == total;
     }

@@ -4,7 +4,6 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.definition.AgentDefinition;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
@@ -20,9 +19,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One run of a batch: it does the items that are not yet completed, a few at a time. */
-public final class BatchRun {
+public final class BatchRun implements AutoCloseable {
   /** Does steps, in one session and under one budget. */
   public interface Worker extends AutoCloseable {
     /** Never completes exceptionally. A fault that would hit every item throws at once. */
@@ -39,31 +39,49 @@ public final class BatchRun {
   private static final int MAX_FAULTS = 20;
 
   private final Batch batch;
-  private final AgentDefinition agent;
+  private final JsonNode shape;
+  private final String approvals;
+  private final Consumer<String> notices;
   private final Items items;
   private final Path out;
   private final Consumer<Batch.Status> listener;
   private Batch.Status status;
   private int faults;
 
+  /**
+   * Reads the items.
+   *
+   * @param shape all that shapes the agent's answers. Progress is kept only while it stays the same
+   * @param approvals the rules and mode. An item in which a call was denied is done again when they
+   *     change
+   */
   public BatchRun(
       Batch batch,
-      AgentDefinition agent,
+      JsonNode shape,
+      String approvals,
       Path cwd,
       Consumer<String> notices,
       Consumer<Batch.Status> listener)
       throws IOException {
     this.batch = batch;
-    this.agent = agent;
+    this.shape = shape;
+    this.approvals = Text.sha256(approvals).substring(0, 8);
+    this.notices = notices;
     this.listener = listener;
     items = new Items(batch, cwd, notices);
     out = Disk.real(cwd.resolve(batch.out()));
-    status = new Batch.Status(items.count(), 0, 0, 0, Usage.NONE, "");
+    status = new Batch.Status(0, 0, 0, 0, 0, Usage.NONE, "");
+  }
+
+  @Override
+  public void close() throws IOException {
+    items.close();
   }
 
   /** The function opens the session of a given id, or starts it. */
   public Batch.Status run(Function<String, Worker> sessions)
       throws IOException, InterruptedException {
+    begin(items.count());
     if (Files.exists(out)
         && (!Files.isRegularFile(out)
             || (Files.size(out) > 0 && !Files.exists(Ledger.fileFor(out))))) {
@@ -73,6 +91,7 @@ public final class BatchRun {
     try (var ledger = new Ledger(out)) {
       ledger.load(batch.restart());
       String session = sessionOf(ledger);
+      keepIfEdited(ledger);
 
       try (Results live = results(out);
           Worker worker = sessions.apply(session)) {
@@ -84,33 +103,33 @@ public final class BatchRun {
     }
   }
 
+  private synchronized void begin(int total) {
+    status = new Batch.Status(total, 0, 0, 0, 0, Usage.NONE, "");
+  }
+
+  /** The output is about to be written anew, and people make notes in it. */
+  private void keepIfEdited(Ledger ledger) throws IOException {
+    if (Files.exists(out)
+        && !ledger.output().isEmpty()
+        && !ledger.output().equals(Item.stamp(out))) {
+      notices.accept(
+          out
+              + " has been edited. That version is kept as "
+              + Files.move(
+                  out, out.resolveSibling("edited-" + Disk.randomId() + "-" + Disk.name(out))));
+    }
+    ledger.wrote("");
+  }
+
   private String sessionOf(Ledger ledger) throws IOException {
-    // Only what shapes the answer counts, so that raising a limit keeps the progress.
-    String fingerprint =
-        Text.sha256(
-            Json.write(
-                Json.object(
-                    "agent",
-                    agent.name(),
-                    "task",
-                    batch.task(),
-                    "prompt",
-                    agent.prompt(),
-                    "model",
-                    agent.model(),
-                    "tools",
-                    agent.tools(),
-                    "skills",
-                    agent.skills(),
-                    "schema",
-                    agent.outputSchema())));
+    String fingerprint = Text.sha256(Json.write(List.of(shape, batch.task())));
     Ledger.Header header = ledger.header();
     if (header == null) {
       header = new Ledger.Header(Ledger.FORMAT, fingerprint, SessionStore.newId());
       ledger.begin(header);
     } else if (!header.fingerprint().equals(fingerprint)) {
       throw new DeputyException(
-          "The agent or the task has changed since "
+          "The agent, its model or the task has changed since "
               + out
               + " was begun. Use another --out, or --restart to do every item again.");
     }
@@ -124,7 +143,11 @@ public final class BatchRun {
       for (Iterator<Item> rest = all.iterator(); rest.hasNext(); ) {
         Item item = rest.next();
         Ledger.Line last = ledger.latest(item.key());
-        if (last != null && last.outcome().completed() && last.stamp().equals(item.stamp())) {
+        String before = item.stamp();
+        if (last != null
+            && last.outcome().completed()
+            && last.stamp().equals(before)
+            && (last.outcome().tally().denied().isEmpty() || last.approvals().equals(approvals))) {
           live.add(item, last.outcome());
           count(last.outcome(), true, worker.spent());
           continue;
@@ -140,7 +163,18 @@ public final class BatchRun {
                 .thenAccept(
                     outcome -> {
                       try {
-                        ledger.add(new Ledger.Line(item.key(), item.stamp(), id, outcome));
+                        // A change that the agent cannot have made means that its answer is already
+                        // out of date.
+                        boolean mayHaveEdited =
+                            outcome.tally().opaque() > 0
+                                || outcome.tally().changed().contains(item.label().asString());
+                        ledger.add(
+                            new Ledger.Line(
+                                item.key(),
+                                mayHaveEdited ? item.stamp() : before,
+                                approvals,
+                                id,
+                                outcome));
                         live.add(item, outcome);
                         count(outcome, false, worker.spent());
                       } catch (IOException e) {
@@ -171,11 +205,11 @@ public final class BatchRun {
       task = item.fill(batch.task());
     } catch (DeputyException e) {
       return CompletableFuture.completedFuture(
-          Outcome.failure(agent.name(), DeputyException.describe(e)));
+          Outcome.failure(batch.agent(), DeputyException.describe(e)));
     }
     return task.isBlank()
-        ? CompletableFuture.completedFuture(Outcome.failure(agent.name(), "Its task is empty."))
-        : worker.run(new Step(agent.name(), task, id));
+        ? CompletableFuture.completedFuture(Outcome.failure(batch.agent(), "Its task is empty."))
+        : worker.run(new Step(batch.agent(), task, id, item.modified()));
   }
 
   private synchronized void count(Outcome outcome, boolean kept, Usage spent) {
@@ -185,6 +219,7 @@ public final class BatchRun {
             status.completed() + (outcome.completed() ? 1 : 0),
             status.kept() + (kept ? 1 : 0),
             status.failed() + (outcome.completed() ? 0 : 1),
+            status.denied() + (outcome.tally().denied().isEmpty() ? 0 : 1),
             spent,
             status.halt());
     faults = outcome.reason() == Outcome.Reason.API_ERROR ? faults + 1 : kept ? faults : 0;
@@ -203,6 +238,7 @@ public final class BatchRun {
             status.completed(),
             status.kept(),
             status.failed(),
+            status.denied(),
             status.spent(),
             status.halt().isEmpty() ? why : status.halt());
   }
@@ -213,6 +249,7 @@ public final class BatchRun {
 
   /** Rows are written as they end, and finally put in the items' order. */
   private void rewrite(Ledger ledger) throws IOException {
+    int written = 0;
     Path draft = out.resolveSibling(".deputy-" + Disk.randomId() + ".tmp");
     try {
       try (Results sorted = results(draft);
@@ -220,8 +257,18 @@ public final class BatchRun {
         for (Iterator<Item> rest = all.iterator(); rest.hasNext(); ) {
           Item item = rest.next();
           Ledger.Line line = ledger.latest(item.key());
-          if (line != null && (!line.outcome().completed() || line.stamp().equals(item.stamp()))) {
-            sorted.add(item, line.outcome());
+          if (line != null) {
+            boolean stale = line.outcome().completed() && !line.stamp().equals(item.stamp());
+            sorted.add(
+                item,
+                stale
+                    ? Outcome.failure(batch.agent(), "The file has changed since it was read.")
+                    : line.outcome());
+            written++;
+            if (stale) {
+              notices.accept(
+                  item.key() + " has changed since it was read. Run the batch again for it.");
+            }
           }
         }
       }
@@ -229,6 +276,14 @@ public final class BatchRun {
         Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(out));
       }
       Files.move(draft, out, StandardCopyOption.ATOMIC_MOVE);
+      ledger.wrote(Item.stamp(out));
+      if (written < ledger.items()) {
+        notices.accept(
+            out
+                + " leaves out "
+                + Text.count(ledger.items() - written, "earlier result")
+                + " whose item is no longer in the input. They come back if the item does.");
+      }
     } finally {
       Files.deleteIfExists(draft);
     }
@@ -242,8 +297,7 @@ public final class BatchRun {
               .flatMap(item -> item.values().propertyNames().stream())
               .distinct()
               .toList();
-      return new Results(
-          file, Disk.name(out).matches("(?i).*\\.csv"), inputs, agent.outputSchema());
+      return new Results(file, Disk.name(out).matches("(?i).*\\.csv"), inputs, shape.get("schema"));
     }
   }
 }

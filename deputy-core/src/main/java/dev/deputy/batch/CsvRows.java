@@ -42,35 +42,19 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
    * The header is the row that has the task's columns, and the separator is the one that splits the
    * most rows alike.
    */
-  static CsvRows of(Path file, List<String> wanted, Consumer<String> notices) throws IOException {
-    Charset charset = charsetOf(file, notices);
+  static CsvRows of(Path copy, Path file, List<String> wanted, Consumer<String> notices)
+      throws IOException {
+    Charset charset = charsetOf(copy, file, notices);
     CsvRows best = null;
     long bestScore = Long.MIN_VALUE;
     List<String> widest = List.of();
     for (char separator : ",;\t|".toCharArray()) {
-      List<List<String>> sample = sample(file, charset, separator);
+      List<List<String>> sample = sample(copy, charset, separator);
       widest =
           Stream.concat(Stream.of(widest), sample.stream())
               .reduce((a, b) -> filled(b) > filled(a) ? b : a)
               .orElseThrow();
-      int at =
-          IntStream.range(0, sample.size())
-              .filter(
-                  i ->
-                      wanted.stream()
-                          .allMatch(
-                              name ->
-                                  sample.get(i).stream().anyMatch(cell -> Item.isSame(cell, name))))
-              .reduce(
-                  (a, b) ->
-                      filled(sample.get(a))
-                                  < (wanted.isEmpty()
-                                      ? Math.ceilDiv(filled(sample.get(b)) + 1, 2)
-                                      : Math.min(2, filled(sample.get(b))))
-                              && (wanted.isEmpty() || b < SAMPLE / 5)
-                          ? b
-                          : a)
-              .orElse(-1);
+      int at = headerIn(sample, wanted);
       List<String> header = at < 0 ? List.of() : sample.get(at);
       long score =
           sample.stream()
@@ -81,7 +65,7 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
               + (filled(header) > 1 ? 1000 + filled(header) : 0);
       if (at >= 0 && score > bestScore) {
         bestScore = score;
-        best = new CsvRows(file, charset, separator, at, header);
+        best = new CsvRows(copy, charset, separator, at, header);
       }
     }
     if (best == null) {
@@ -100,26 +84,74 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
             file + " has several columns named " + name + ". Rename all but one.");
       }
     }
+    if (best.headerAt > 0) {
+      notices.accept(
+          file
+              + ": the header is taken to be \""
+              + Text.line(String.join(", ", best.header), 80)
+              + "\". What stands above it is left out.");
+    }
     return best;
   }
 
-  private static Charset charsetOf(Path file, Consumer<String> notices) throws IOException {
+  /**
+   * The first row that has the wanted columns and is as wide as most below it, which a title is
+   * not. -1 if there is none.
+   */
+  private static int headerIn(List<List<String>> sample, List<String> wanted) {
+    List<Integer> candidates =
+        IntStream.range(0, sample.size())
+            .filter(
+                i ->
+                    filled(sample.get(i)) > 0
+                        && wanted.stream()
+                            .allMatch(
+                                name ->
+                                    sample.get(i).stream()
+                                        .anyMatch(cell -> Item.isSame(cell, name))))
+            .boxed()
+            .toList();
+    return candidates.stream()
+        .filter(
+            i -> {
+              List<List<String>> below = sample.subList(i + 1, sample.size());
+              boolean lone = filled(sample.get(i)) == 1 && wanted.isEmpty();
+              return below.stream()
+                          .filter(row -> overflows(row, sample.get(i)) || (lone && filled(row) > 1))
+                          .count()
+                      * 2
+                  <= below.size();
+            })
+        .findFirst()
+        .filter(i -> wanted.isEmpty() || candidates.size() > 1)
+        .or(() -> candidates.stream().findFirst())
+        .orElse(-1);
+  }
+
+  private static Charset charsetOf(Path copy, Path file, Consumer<String> notices)
+      throws IOException {
     Charset marked;
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = Files.newInputStream(copy)) {
       byte[] start = in.readNBytes(FileKind.SIGNATURE);
       if (FileKind.of(file, start) != FileKind.TEXT) {
         throw new DeputyException(file + " is not CSV or JSONL. Save it as CSV.");
       }
       marked = TextFile.charsetOf(start);
     }
-    try (Reader text = Files.newBufferedReader(file, marked)) {
+    try (Reader text = Files.newBufferedReader(copy, marked)) {
       text.transferTo(Writer.nullWriter());
       return marked;
     } catch (CharacterCodingException e) {
       Charset guess =
           Documents.installed()
               .orElseThrow(() -> new IOException(file + " is not UTF-8. Save it as UTF-8.", e))
-              .encoding(file);
+              .encoding(copy);
+      try (Reader text = Files.newBufferedReader(copy, guess)) {
+        text.transferTo(Writer.nullWriter());
+      } catch (CharacterCodingException mixed) {
+        throw new DeputyException(
+            file + " has bytes that fit no one encoding. Save it as UTF-8.", mixed);
+      }
       notices.accept(
           file
               + " is not UTF-8. It is read as "

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.List;
@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One file or row.
  *
- * @param key the same in every run, even if rows are sorted or added
+ * @param key the same in every run, even if rows are sorted, or rows or unused columns are added
  * @param label what the output calls it: the file's path, or the row's number among the rows
  * @param values what the task's placeholders stand for
  * @param fault why it cannot run; else empty
@@ -82,12 +82,17 @@ record Item(String key, JsonNode label, ObjectNode values, @Nullable Path file, 
             });
   }
 
+  long modified() {
+    return file == null ? 0 : file.toFile().lastModified();
+  }
+
   /** Changes when the file's contents do. */
   String stamp() {
-    if (file == null) {
-      return "";
-    }
-    try (var in = new CheckedInputStream(Files.newInputStream(file), new CRC32C())) {
+    return file == null ? "" : stamp(file);
+  }
+
+  static String stamp(Path file) {
+    try (var in = new CheckedInputStream(new FileInputStream(file.toFile()), new CRC32C())) {
       return in.transferTo(OutputStream.nullOutputStream()) + "-" + in.getChecksum().getValue();
     } catch (IOException gone) {
       return "unreadable";

@@ -12,11 +12,14 @@ import dev.deputy.base.TextFile;
 import dev.deputy.files.Walk;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,12 +29,17 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A batch's items, read afresh for each pass so that they are never all in memory. */
-final class Items {
+final class Items implements AutoCloseable {
   private final Batch batch;
   private final Path cwd;
   private final List<Path> files;
   private final @Nullable Path rows;
   private final @Nullable CsvRows csv;
+
+  /** The rows as they were at the start, since their file may be saved again meanwhile. */
+  private final Path copy;
+
+  private final Consumer<String> notices;
 
   Items(Batch batch, Path cwd, Consumer<String> notices) throws IOException {
     this.batch = batch;
@@ -56,10 +64,27 @@ final class Items {
                             && !file.equals(out)
                             && !file.equals(Ledger.fileFor(out)))
                 .toList();
-    csv =
-        rows == null || Disk.name(rows).matches("(?i).*\\.(jsonl|ndjson)")
-            ? null
-            : CsvRows.of(rows, columns, notices);
+    this.notices = notices;
+    copy = Files.createTempFile("deputy-rows", null);
+    try {
+      if (rows != null) {
+        try (OutputStream to = Files.newOutputStream(copy)) {
+          Files.copy(rows, to);
+        }
+      }
+      csv =
+          rows == null || Disk.name(rows).matches("(?i).*\\.(jsonl|ndjson)")
+              ? null
+              : CsvRows.of(copy, rows, columns, notices);
+    } catch (IOException | RuntimeException e) {
+      Files.delete(copy);
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    Files.deleteIfExists(copy);
   }
 
   Stream<Item> stream() throws IOException {
@@ -76,10 +101,10 @@ final class Items {
     }
     var number = new AtomicInteger();
     Map<String, Integer> copies = new HashMap<>();
-    return (csv != null ? csv.stream() : jsonRows(rows))
+    return (csv != null ? csv.stream() : jsonRows(copy))
         .map(
             row -> {
-              String digest = Text.sha256(Json.write(row.values())).substring(0, 24);
+              String digest = Text.sha256(identity(row)).substring(0, 24);
               return new Item(
                   digest + "-" + copies.merge(digest, 1, Integer::sum),
                   Records.toJson(number.incrementAndGet()),
@@ -87,6 +112,14 @@ final class Items {
                   null,
                   row.fault());
             });
+  }
+
+  private String identity(CsvRows.Row row) {
+    try {
+      return new Item("", row.values(), row.values(), null, row.fault()).fill(batch.task());
+    } catch (DeputyException cannotRun) {
+      return Json.write(row.values());
+    }
   }
 
   private static Stream<CsvRows.Row> jsonRows(Path file) throws IOException {
@@ -113,7 +146,29 @@ final class Items {
   /** Reads them all once, so that a broken file is found before anything is spent. */
   int count() throws IOException {
     try (Stream<Item> all = stream()) {
-      int count = all.mapToInt(_ -> 1).sum();
+      List<String> columns = Item.columnsIn(batch.task());
+      List<String> sparse = new ArrayList<>();
+      int count = 0;
+      for (Iterator<Item> rest = all.iterator(); rest.hasNext(); count++) {
+        Item item = rest.next();
+        if (sparse.size() < 10
+            && item.values()
+                .propertyStream()
+                .anyMatch(
+                    cell ->
+                        "".equals(Json.text(cell.getValue()))
+                            && columns.stream()
+                                .anyMatch(name -> Item.isSame(name, cell.getKey())))) {
+          sparse.add(item.label().asString());
+        }
+      }
+      if (!sparse.isEmpty()) {
+        notices.accept(
+            rows
+                + ": a column that the task uses is empty in item "
+                + String.join(", ", sparse)
+                + ". Such a row still runs; remove it if it is a total or a note.");
+      }
       if (count == 0) {
         throw new DeputyException(
             rows == null ? "No file matches " + batch.files() + "." : rows + " has no rows.");

@@ -28,8 +28,16 @@ final class Ledger implements AutoCloseable {
   /** What the progress is for, and the session that holds its agents' journals. */
   record Header(int format, String fingerprint, String session) {}
 
-  /** How one item ended, and what its file held then. */
-  record Line(String key, String stamp, String agentId, Outcome outcome) {}
+  /**
+   * How one item ended.
+   *
+   * @param stamp what its file held
+   * @param approvals a digest of the rules and mode that it ran under
+   */
+  record Line(String key, String stamp, String approvals, String agentId, Outcome outcome) {}
+
+  /** A run ended, and left an output with this stamp. While one is under way, it is empty. */
+  record Written(String output) {}
 
   private final Path path;
   private final RandomAccessFile file;
@@ -38,6 +46,7 @@ final class Ledger implements AutoCloseable {
   private final Map<String, long[]> places = new HashMap<>();
 
   private @Nullable Header header;
+  private String output = "";
 
   static Path fileFor(Path out) {
     return out.resolveSibling(Disk.name(out) + ".progress");
@@ -61,32 +70,45 @@ final class Ledger implements AutoCloseable {
     // Through the same descriptor, since closing another would drop the lock.
     okio.BufferedSource in =
         okio.Okio.buffer(okio.Okio.source(Channels.newInputStream(file.getChannel())));
-    for (long end = restart ? -1 : in.indexOf((byte) '\n');
-        end >= 0;
-        end = in.indexOf((byte) '\n')) {
+    for (long end = in.indexOf((byte) '\n'); end >= 0; end = in.indexOf((byte) '\n')) {
       JsonNode json = Json.parseOrMissing(in.readUtf8(end + 1));
       if (json.path("format").asInt(0) > FORMAT) {
         throw new DeputyException(path + " was written by a newer Deputy. Upgrade this one.");
       }
-      if (!json.has(whole == 0 ? "fingerprint" : "outcome")) {
+      if (json.has("output")) {
+        output = Json.text(json, "output");
+      } else if (restart) {
+        continue;
+      } else if (!json.has(whole == 0 ? "fingerprint" : "outcome")) {
         throw new DeputyException(
             path
                 + " is damaged at byte "
                 + whole
                 + ". Cut it there, or start again with --restart.");
-      }
-      if (whole == 0) {
+      } else if (whole == 0) {
         header = Records.fromJson(json, Header.class);
       } else {
         places.put(Json.text(json, "key"), new long[] {whole, end});
       }
       whole += end + 1;
     }
-    file.setLength(whole);
+    file.setLength(restart ? 0 : whole);
   }
 
   @Nullable Header header() {
     return header;
+  }
+
+  String output() {
+    return output;
+  }
+
+  synchronized void wrote(String stamp) throws IOException {
+    append(new Written(stamp));
+  }
+
+  synchronized int items() {
+    return places.size();
   }
 
   void begin(Header first) throws IOException {

@@ -2,6 +2,7 @@ package dev.deputy.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.deputy.base.Json;
@@ -63,6 +64,10 @@ final class Results implements AutoCloseable {
     Usage usage = outcome.tally().usage();
     BigDecimal cost =
         usage.unpriced() ? null : BigDecimal.valueOf(usage.usd()).setScale(6, RoundingMode.HALF_UP);
+    String cause =
+        Stream.of(outcome.cause(), outcome.tally().denials())
+            .filter(part -> !part.isEmpty())
+            .collect(joining("; "));
     JsonNode output = requireNonNullElse(outcome.output(), Json.object());
     if (csv == null) {
       out.write(
@@ -79,7 +84,7 @@ final class Results implements AutoCloseable {
                           "output",
                           outcome.output(),
                           "cause",
-                          outcome.cause().isEmpty() ? null : outcome.cause(),
+                          cause.isEmpty() ? null : cause,
                           "agent_id",
                           outcome.id())
                       .put("cost_usd", cost))
@@ -94,7 +99,7 @@ final class Results implements AutoCloseable {
                   Records.name(outcome.status()),
                   outcome.report(),
                   cost == null ? "" : cost.toPlainString(),
-                  outcome.cause())));
+                  cause)));
     }
     out.flush();
   }

@@ -80,7 +80,10 @@ public record Instructions(
     // A library that was not given the home folder reads nothing above its project.
     Path top = host.home() == null ? Disk.projectRoot(cwd) : cwd.getRoot();
     List<Path> folders =
-        Stream.iterate(cwd, folder -> folder != null && folder.startsWith(top), Path::getParent)
+        Stream.iterate(
+                cwd,
+                folder -> folder != null && folder.startsWith(top) && host.mayInherit(cwd, folder),
+                Path::getParent)
             .toList()
             .reversed();
     boolean claude =

@@ -82,11 +82,6 @@ public record AgentDefinition(
       return set("writes", List.of(patterns));
     }
 
-    /** Makes its report JSON of this shape, which {@code Outcome.output(type)} gives back. */
-    public Builder returns(Class<? extends Record> type) {
-      return set("outputSchema", Records.schema(type));
-    }
-
     public Builder budget(Budget budget) {
       return set("budget", budget);
     }

@@ -7,14 +7,11 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.FrontMatter;
 import dev.deputy.base.FrontMatter.Field;
-import dev.deputy.base.Glob;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.definition.Problem.Severity;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
-import dev.deputy.permission.Rule;
 import dev.deputy.permission.ToolNames;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Files;
@@ -30,7 +27,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Turns a header's fields into a definition. A restriction that cannot be read is an error; other
@@ -84,7 +80,6 @@ final class AgentParser {
               "maxTurns"));
   private static final String RESTRICTION_LINE =
       "((allowed.?)?" + String.join("|", RESTRICTIONS) + "|" + Hook.GUARD + ") *:";
-  private static final Rule.Anchors ANYWHERE = new Rule.Anchors(Path.of("/"), Path.of("/"), null);
 
   static {
     Stream.concat(RESTRICTIONS.stream(), OTHERS.stream())
@@ -111,36 +106,36 @@ final class AgentParser {
     String own =
         plugin && !fields.containsKey("name")
             ? Disk.name(Path.of(origin.where())).replaceFirst("(?i)\\.md$", "")
-            : required("name", AgentParser::name);
+            : required("name", FieldValues::name);
     String name = namePrefix + own;
     var definition =
         new AgentDefinition(
             name,
-            required("description", AgentParser::text),
+            required("description", FieldValues::text),
             header.body(),
             origin,
-            read("tools", AgentParser::toolList),
-            or(read("disallowedTools", AgentParser::toolList), List.of()),
-            optional("model", AgentParser::text),
-            optional("effort", value -> choice(value, Effort.class)),
+            read("tools", FieldValues::toolList),
+            or(read("disallowedTools", FieldValues::toolList), List.of()),
+            optional("model", FieldValues::text),
+            optional("effort", value -> FieldValues.choice(value, Effort.class)),
             optional("permissionMode", this::mode),
-            optional("maxTurns", AgentParser::count),
-            or(optional("skills", AgentParser::list), List.of()),
-            or(optional("mcpServers", AgentParser::servers), Json.object()),
+            optional("maxTurns", FieldValues::count),
+            or(optional("skills", FieldValues::list), List.of()),
+            or(optional("mcpServers", FieldValues::servers), Json.object()),
             or(optional("hooks", this::hooks), Json.object()),
-            optional("memory", value -> choice(value, AgentDefinition.Memory.class)),
+            optional("memory", value -> FieldValues.choice(value, AgentDefinition.Memory.class)),
             flag("background", false),
-            or(optional("isolation", AgentParser::isolation), false),
-            optional("color", AgentParser::text),
-            optional("initialPrompt", AgentParser::text),
+            or(optional("isolation", FieldValues::isolation), false),
+            optional("color", FieldValues::text),
+            optional("initialPrompt", FieldValues::text),
             flag("omitClaudeMd", false),
             flag("omitGitStatus", false),
             flag("resumable", true),
-            read("writes", AgentParser::patterns),
-            read("budget", AgentParser::budget),
+            read("writes", FieldValues::patterns),
+            read("budget", FieldValues::budget),
             read("outputSchema", this::schema),
-            or(optional("maxReportTokens", AgentParser::count), 4000),
-            optional("autoCompactWindow", AgentParser::count));
+            or(optional("maxReportTokens", FieldValues::count), 4000),
+            optional("autoCompactWindow", FieldValues::count));
     for (String entry :
         origin.source() == Origin.Source.FLAG ? List.<String>of() : definition.disallowedTools()) {
       if (!ToolNames.isPlausible(ToolNames.canonical(entry.split("[( ]", 2)[0]))) {
@@ -198,7 +193,12 @@ final class AgentParser {
         report(
             field,
             RESTRICTIONS.contains(name) ? Severity.ERROR : Severity.WARNING,
-            name + " is already set on line " + earlier.line() + ". Keep one of the two");
+            name
+                + " is already set on line "
+                + earlier.line()
+                + (name.equals("hooks")
+                    ? ". Indent all that belongs under the first hooks:"
+                    : ". Keep one of the two"));
       }
     }
     String opening = Text.first(header.body(), 2000);
@@ -259,7 +259,7 @@ final class AgentParser {
         optional(
             name,
             value ->
-                switch (Text.key(text(value))) {
+                switch (Text.key(FieldValues.text(value))) {
                   case "true", "yes", "on", "1" -> true;
                   case "false", "no", "off", "0" -> false;
                   default -> throw new DeputyException("write true or false");
@@ -271,146 +271,15 @@ final class AgentParser {
     return value == null ? fallback : value;
   }
 
-  private static String text(JsonNode value) {
-    String text = Json.text(value);
-    if (text == null || text.isBlank()) {
-      throw new DeputyException(
-          value.isContainer() ? "it must be text; put it in quotes" : "it is empty; fill it in");
-    }
-    return text.strip();
-  }
-
-  private static String name(JsonNode value) {
-    String name = text(value);
-    if (name.equals("fork")) {
-      throw new DeputyException("fork is the name of a copy of the parent. Choose another");
-    }
-    if (name.length() > 256
-        || name.contains(":")
-        || name.chars().anyMatch(Character::isISOControl)) {
-      throw new DeputyException("use one line of at most 256 characters, without ':'");
-    }
-    return name;
-  }
-
-  private static Integer count(JsonNode value) {
-    if (!text(value).matches("0*[1-9]\\d{0,8}")) {
-      throw new DeputyException("write a whole number above zero");
-    }
-    return Integer.valueOf(text(value));
-  }
-
-  private static <E> E choice(JsonNode value, Class<E> type) {
-    E constant = Records.constant(type, text(value));
-    if (constant == null) {
-      throw new DeputyException("use one of " + String.join(", ", Records.names(type)));
-    }
-    return constant;
-  }
-
   private PermissionMode mode(JsonNode value) {
-    if (!Text.key(text(value)).equals("none")) {
-      return PermissionMode.parse(text(value));
+    if (!Text.key(FieldValues.text(value)).equals("none")) {
+      return PermissionMode.parse(FieldValues.text(value));
     }
     report(
         requireNonNull(fields.get("permissionMode")),
         Severity.WARNING,
         "permissionMode none is read as default");
     return PermissionMode.DEFAULT;
-  }
-
-  private static Boolean isolation(JsonNode value) {
-    if (!Set.of("worktree", "none", "false").contains(Text.key(text(value)))) {
-      throw new DeputyException("the only kind is worktree");
-    }
-    return Text.key(text(value)).equals("worktree");
-  }
-
-  /**
-   * A YAML list, or text with commas. A flow list that YAML rejects, as it does {@code [*.md]}, is
-   * read too.
-   */
-  private static List<String> list(JsonNode value) {
-    if (value.isObject() || (value.isArray() && Json.texts(value).size() < value.size())) {
-      throw new DeputyException("write a list of plain entries, such as [a, b]");
-    }
-    if (value.isArray()) {
-      return Json.texts(value).stream()
-          .map(String::strip)
-          .filter(entry -> !entry.isEmpty())
-          .toList();
-    }
-    String text = or(Json.text(value), "").strip();
-    List<String> entries = new ArrayList<>();
-    for (String entry :
-        ToolNames.split(
-            text.startsWith("[") && text.endsWith("]")
-                ? text.substring(1, text.length() - 1)
-                : text,
-            ",，、;\n")) {
-      entries.add(
-          "-\"'".indexOf(entry.charAt(0)) < 0
-              ? entry
-              : entry.replaceFirst("^- +", "").replaceFirst("^([\"'])(.*)\\1$", "$2"));
-    }
-    return entries;
-  }
-
-  private static List<String> toolList(JsonNode value) {
-    List<String> entries = list(value);
-    if (entries.size() == 1 && !value.isArray()) {
-      entries = ToolNames.split(entries.getFirst());
-    }
-    for (String entry : entries) {
-      for (String part : ToolNames.split(entry)) {
-        if (new Rule(part, "an entry", ANYWHERE, false)
-            .tool()
-            .chars()
-            .anyMatch(c -> "[]{}\"'“”„".indexOf(c) >= 0)) {
-          throw new DeputyException(
-              "cannot read '"
-                  + part
-                  + "'. Write names with commas between them, such as Read, Grep");
-        }
-      }
-    }
-    return entries;
-  }
-
-  private static List<String> patterns(JsonNode value) {
-    List<String> patterns =
-        list(value).stream().map(pattern -> pattern.replace('\\', '/')).toList();
-    for (String pattern : patterns) {
-      if (pattern.startsWith("!")) {
-        throw new DeputyException("list only what may be changed; '!' patterns are not supported");
-      }
-      var _ = Glob.of(pattern);
-    }
-    return patterns;
-  }
-
-  private static Budget budget(JsonNode value) {
-    ObjectNode parts = Json.object();
-    value.properties().forEach(part -> parts.set(Text.key(part.getKey()), part.getValue()));
-    if (parts.isEmpty()
-        || !Set.of("usd", "tokens", "seconds").containsAll(parts.propertyNames())
-        || parts.valueStream().anyMatch(JsonNode::isNull)) {
-      throw new DeputyException(
-          "write any of usd, tokens and seconds, such as {usd: 0.5, tokens: 200000}");
-    }
-    return Records.fromJson(parts, Budget.class);
-  }
-
-  private static JsonNode servers(JsonNode value) {
-    ObjectNode servers = Json.object();
-    for (JsonNode item : value.isArray() ? value : List.of(value)) {
-      if (item instanceof ObjectNode inline) {
-        servers.setAll(inline);
-      } else {
-        list(item).forEach(servers::putNull);
-      }
-    }
-    return servers;
   }
 
   private JsonNode hooks(JsonNode value) {
@@ -429,17 +298,18 @@ final class AgentParser {
       Path beside =
           Path.of(origin.where())
               .toAbsolutePath()
-              .resolveSibling(text(value).startsWith("{") ? "" : text(value));
+              .resolveSibling(
+                  FieldValues.text(value).startsWith("{") ? "" : FieldValues.text(value));
       Path base =
           Files.exists(beside) || origin.folder() == null
               ? Path.of(origin.where()).toAbsolutePath().resolveSibling("")
               : origin.folder();
       if (origin.folder() != null
-          && !text(value).startsWith("{")
-          && !Disk.real(base.resolve(text(value))).startsWith(origin.folder())) {
+          && !FieldValues.text(value).startsWith("{")
+          && !Disk.real(base.resolve(FieldValues.text(value))).startsWith(origin.folder())) {
         throw new DeputyException("keep the schema file inside " + origin.folder());
       }
-      schema = Json.inlineOrFile(text(value), base, "the schema");
+      schema = Json.inlineOrFile(FieldValues.text(value), base, "the schema");
     }
     return schema;
   }

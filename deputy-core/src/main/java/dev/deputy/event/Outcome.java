@@ -104,10 +104,7 @@ public record Outcome(
                 + (changed.size() > FILES_NAMED
                     ? " and " + (changed.size() - FILES_NAMED) + " more"
                     : "");
-    String denied =
-        tally.denied().entrySet().stream()
-            .map(entry -> entry.getKey() + " x" + entry.getValue())
-            .collect(joining(", "));
+    String denied = tally.denials();
     return "status: "
         + Records.name(status())
         + (cause.isEmpty() ? "" : " (" + Text.line(cause, 1200) + ")")
@@ -118,7 +115,7 @@ public record Outcome(
         + " | commands: "
         + tally.commands()
         + (tally.failedCommands() > 0 ? " (" + tally.failedCommands() + " failed)" : "")
-        + (denied.isEmpty() ? "" : " | denied: " + denied)
+        + (denied.isEmpty() ? "" : " | " + denied)
         + " | tokens: "
         + Text.grouped(tally.usage().total())
         + " | cost: "

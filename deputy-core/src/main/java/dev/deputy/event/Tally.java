@@ -1,5 +1,7 @@
 package dev.deputy.event;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.deputy.model.Usage;
 import java.util.List;
 import java.util.Map;
@@ -42,5 +44,14 @@ public record Tally(
         failedCommands + other.failedCommands,
         opaque + other.opaque,
         allDenied);
+  }
+
+  /** The refusals in words, such as "denied: Write x2"; empty if there were none. */
+  public String denials() {
+    return denied.isEmpty()
+        ? ""
+        : denied.entrySet().stream()
+            .map(entry -> entry.getKey() + " x" + entry.getValue())
+            .collect(joining(", ", "denied: ", ""));
   }
 }

@@ -22,8 +22,8 @@ public interface Documents {
   /** A Word, Excel or PowerPoint file as Markdown. */
   String office(Path file) throws IOException;
 
-  /** The picture at a size that models take. */
-  Block.Image image(Path file) throws IOException;
+  /** The picture, or each page of a TIFF, at a size that models take. */
+  List<Block> image(Path file) throws IOException;
 
   /** The likeliest encoding of a text file. */
   Charset encoding(Path file) throws IOException;

@@ -53,7 +53,7 @@ final class PdfPages {
     }
     var text = new StringJoiner("\n");
     for (int page = first; page <= end; page++) {
-      String words = pages.texts().get(page - first).strip();
+      String words = pages.texts().get(page - first).stripTrailing();
       text.add(
           "[Page "
               + page

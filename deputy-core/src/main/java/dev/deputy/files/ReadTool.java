@@ -22,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +112,7 @@ public final class ReadTool implements Tool<ReadTool.Input> {
     }
     return switch (kind) {
       case PDF -> PdfPages.read(documents(file), file, input.pages, maxTokens);
-      case IMAGE -> new ToolResult(List.of(documents(file).image(file)), false, null);
+      case IMAGE -> new ToolResult(documents(file).image(file), false, null);
       case NOTEBOOK ->
           ToolResult.ok(
               page(

@@ -36,9 +36,19 @@ public record SessionRecord(String id, AgentRecord main) {
     long read;
     int calls;
     boolean unfinished;
+    boolean asked;
 
     void add(Entry entry, long at) {
-      began = began == 0 ? at : began;
+      // Its time starts with its first request, so that time in the queue does not pass for work.
+      began =
+          began == 0
+                  || (!asked
+                      && (entry instanceof Entry.Opened || entry instanceof Entry.End)
+                      && info != null
+                      && !info.isMain())
+              ? at
+              : began;
+      asked |= entry instanceof Entry.Opened;
       ended = at;
       if (entry instanceof Entry.Start start) {
         info = start.info();

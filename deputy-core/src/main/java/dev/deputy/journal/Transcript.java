@@ -78,12 +78,16 @@ public final class Transcript {
   private Run run = new Run();
   private Usage endedUsage = Usage.NONE;
   private long endedMillis;
+  private long startedAt;
   private int runsEnded;
   private boolean awaitsReply;
 
   public void apply(Entry entry, long at) {
     switch (entry) {
-      case Entry.Start first -> start = first;
+      case Entry.Start first -> {
+        start = first;
+        startedAt = at;
+      }
       case Entry.Setup next -> setup = next;
       case Entry.Mode next -> mode = next.mode();
       case Entry.Inherited inherited -> {
@@ -214,6 +218,10 @@ public final class Transcript {
 
   public Entry.Start start() {
     return requireNonNull(start, "the journal has no first line");
+  }
+
+  public long startedAt() {
+    return startedAt;
   }
 
   public boolean hasStarted() {

@@ -7,6 +7,7 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.settings.Settings;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -69,6 +70,14 @@ public record Plugin(String name, Path root, JsonNode manifest, Map<String, Stri
                   .map(home -> home.resolve("data").resolve(Disk.name(data)))
                   .filter(Files::isDirectory)
                   .orElse(data);
+          if (host.stateFolder() != null) {
+            try {
+              Disk.privateFolder(shared);
+            } catch (IOException e) {
+              notices.accept(
+                  "The plugin " + name + " has no data folder: " + DeputyException.describe(e));
+            }
+          }
           manifest.propertyNames().stream()
               .filter(UNSUPPORTED::contains)
               .forEach(

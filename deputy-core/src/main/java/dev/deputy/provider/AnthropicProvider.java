@@ -44,7 +44,7 @@ final class AnthropicProvider implements ModelProvider {
 
   @Override
   public int contextWindow(String model) {
-    return ClaudeModels.isCurrent(model) ? 1_000_000 : 200_000;
+    return endpoint.windowOr(ClaudeModels.isCurrent(model) ? 1_000_000 : 200_000);
   }
 
   @Override

@@ -43,6 +43,7 @@ final class Endpoint {
   private final OkHttpClient client;
   private final String keyName;
   private volatile boolean reached;
+  private volatile int window;
 
   Endpoint(String address, Map<String, String> headers, String keyName, Host host) {
     HttpUrl parsed = HttpUrl.parse(address);
@@ -99,6 +100,9 @@ final class Endpoint {
                 })
             .build();
     try (Response response = client.newCall(request).execute()) {
+      if (!reached && "llama.cpp".equals(response.header("server"))) {
+        window = get("/props").at("/default_generation_settings/n_ctx").asInt(0);
+      }
       reached = true;
       if (!response.isSuccessful()
           || !String.valueOf(response.header("content-type")).contains("event-stream")) {
@@ -144,6 +148,11 @@ final class Endpoint {
               + DeputyException.describe(e)
               + (wrongAddress ? ". Check the address, and that the server is running." : ""));
     }
+  }
+
+  /** The window that the server runs with, if it is one that says so and has answered once. */
+  int windowOr(int usual) {
+    return window > 0 ? window : usual;
   }
 
   /** Asks the same server for a JSON document; a missing node if it has none. */

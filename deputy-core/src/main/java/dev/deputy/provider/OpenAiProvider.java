@@ -77,7 +77,7 @@ final class OpenAiProvider implements ModelProvider {
 
   @Override
   public int contextWindow(String model) {
-    return windows.getOrDefault(model, ModelProvider.super.contextWindow(model));
+    return windows.getOrDefault(model, endpoint.windowOr(ModelProvider.super.contextWindow(model)));
   }
 
   @Override

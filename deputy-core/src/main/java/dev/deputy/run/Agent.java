@@ -32,6 +32,7 @@ final class Agent {
   final @Nullable Agent parent;
   final AgentInfo info;
   final Children children = new Children(this);
+  final Recovery recovery = new Recovery(this);
   final Briefing briefing = new Briefing(this);
   final Hooks hooks = new Hooks(this);
   final Commands commands = new Commands(this);
@@ -122,6 +123,7 @@ final class Agent {
         .name("deputy-" + info.id())
         .start(
             () -> {
+              tree.adoptThisThread();
               Outcome outcome = new AgentLoop(this).run();
               try {
                 tree.emit(new Event.Ended(info, outcome));

@@ -66,7 +66,7 @@ final class AgentLoop {
           new Stop(
               e.kind() == ModelException.Kind.TOO_LONG ? Reason.TOO_LONG : Reason.API_ERROR,
               DeputyException.describe(e));
-    } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
+    } catch (IOException | RuntimeException | Error e) {
       ending = new Stop(Reason.ERROR, DeputyException.describe(e));
     }
     return lifecycle.abandon(ending, dispatcher);

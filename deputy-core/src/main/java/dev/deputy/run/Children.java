@@ -18,8 +18,6 @@ import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One agent's subagents: starting, resuming and recovering them, and getting each report to it
+ * One agent's subagents: starting, steering and stopping them, and getting each report to it
  * exactly once.
  */
 final class Children {
@@ -68,7 +66,20 @@ final class Children {
   }
 
   /** A run under way. */
-  record Running(Agent agent, CompletableFuture<Outcome> outcome, boolean background) {}
+  record Running(Agent agent, CompletableFuture<Outcome> outcome, boolean background) {
+    /** The outcome for a program. Cancelling it, or letting it time out, stops the agent. */
+    CompletableFuture<Outcome> stoppedIfAbandoned() {
+      CompletableFuture<Outcome> result = outcome.copy();
+      var _ =
+          result.whenComplete(
+              (_, fault) -> {
+                if (fault != null) {
+                  agent.stop(new Interrupter.Stop(Outcome.Reason.STOPPED, "cancelled"));
+                }
+              });
+      return result;
+    }
+  }
 
   static final String FORK = "fork";
 
@@ -95,30 +106,6 @@ final class Children {
 
   Running start(Order order) throws InterruptedException {
     return start(order, "a" + Disk.randomId(), _ -> {});
-  }
-
-  /**
-   * Starts the agent of this id for a program. If it has run before, it goes on from there, or
-   * gives the outcome that it had.
-   */
-  Running startOnce(Order order, String id) throws InterruptedException {
-    Path file = parent.tree.folder.journal(id);
-    var earlier = new Transcript();
-    if (Files.exists(file)) {
-      Journal.read(file, Integer.MAX_VALUE, earlier::apply);
-    }
-    Outcome ended = earlier.lastOutcome();
-    if (ended == null && !earlier.isUnfinished()) {
-      return start(order, id, _ -> {});
-    }
-    Agent child = load(id);
-    if (ended != null && !earlier.isUnfinished()) {
-      if (!ended.wasCutShort()) {
-        return new Running(child, CompletableFuture.completedFuture(ended), false);
-      }
-      child.note("continue", Briefing.GO_ON);
-    }
-    return launch(child, false);
   }
 
   /** The child is handed to {@code prepare} before it runs. */
@@ -205,7 +192,7 @@ final class Children {
     return launch(child, background);
   }
 
-  private RunSpec resolve(AgentDefinition definition, boolean fork, Resolver.Call call) {
+  RunSpec resolve(AgentDefinition definition, boolean fork, Resolver.Call call) {
     return fork
         ? Resolver.fork(parent.spec, call, parent.workspace)
         : Resolver.resolve(parent.workspace, definition, parent.spec, call);
@@ -226,7 +213,7 @@ final class Children {
     fork.tell(FORK, FORK_BRIEF);
   }
 
-  private Running launch(Agent child, boolean background) {
+  Running launch(Agent child, boolean background) {
     String id = child.info.id();
     var run = new Running(child, new CompletableFuture<>(), background);
     child.changedAt = parent.changedAt;
@@ -253,7 +240,7 @@ final class Children {
     return run;
   }
 
-  private void mail(Agent child, Outcome outcome) {
+  void mail(Agent child, Outcome outcome) {
     try {
       parent.record(
           new Mail(
@@ -330,92 +317,6 @@ final class Children {
                 outcome.tally().usage().total()));
   }
 
-  /** Answers a call whose child was started before a crash. */
-  ToolResult rejoin(Entry.Spawned spawned, CallContext context) {
-    return resultOf(
-        spawned.background()
-            ? new Running(load(spawned.child()), new CompletableFuture<>(), true)
-            : pickUp(spawned),
-        context);
-  }
-
-  /**
-   * Picks up every background child that still owes its report. Each then does the same for its
-   * own.
-   */
-  void recover() {
-    for (Entry.Spawned spawned : parent.read(Transcript::owing)) {
-      if (spawned.background()
-          && !running.containsKey(spawned.child())
-          && parent.read(transcript -> transcript.isOwedBy(spawned.child()))) {
-        try {
-          pickUp(spawned);
-        } catch (DeputyException e) {
-          parent.record(
-              new Mail(
-                  Mail.Kind.REPORT,
-                  spawned.child(),
-                  "The background agent "
-                      + spawned.child()
-                      + " cannot go on.\nstatus: failed ("
-                      + e.getMessage()
-                      + ")",
-                  null));
-        }
-      }
-    }
-  }
-
-  private Running pickUp(Entry.Spawned spawned) {
-    Agent child = load(spawned.child());
-    Outcome ended =
-        child.read(
-            transcript -> transcript.runsEnded() > spawned.run() ? transcript.lastOutcome() : null);
-    child.account.chargeAncestors(
-        ended != null
-            ? ended.tally().usage()
-            : child.read(transcript -> transcript.run().tally.usage()));
-    if (ended == null) {
-      return launch(child, spawned.background());
-    }
-    if (spawned.background()) {
-      mail(child, ended);
-    }
-    return new Running(child, CompletableFuture.completedFuture(ended), spawned.background());
-  }
-
-  /** Rebuilds a child from its journal: its own limits as they were, its ancestors' as they are. */
-  private Agent load(String id) {
-    Path file = parent.tree.folder.journal(id.matches("a[0-9a-f]{12}") ? id : "none");
-    if (!Files.exists(file)) {
-      throw new DeputyException("There is no agent with the id '" + id + "'. " + describeRunning());
-    }
-    var journal = new Journal(file, parent.workspace.host.clock());
-    var transcript = new Transcript();
-    journal.replay(transcript::apply);
-    Entry.Start start = transcript.start();
-    if (!parent.info.id().equals(start.info().parent())) {
-      throw new DeputyException(
-          "The agent " + id + " is not yours. Only the agent that started it can resume it.");
-    }
-    Entry.Setup setup = transcript.setup();
-    var call =
-        new Resolver.Call(
-            null,
-            setup == null ? null : setup.model(),
-            setup == null ? null : setup.effort(),
-            start.background(),
-            start.worktree(),
-            start.planning());
-    return new Agent(
-        parent.tree,
-        parent,
-        start.info(),
-        resolve(start.definition(), start.fork(), call),
-        journal,
-        transcript);
-  }
-
   /** Steers a running descendant, or resumes a finished child. Says which it did. */
   String send(String to, String text, String callId, boolean byUser) throws InterruptedException {
     var mail = Mail.prompt(parent.workspace.withoutKeys(text));
@@ -432,7 +333,7 @@ final class Children {
       if (running.containsKey(id)) {
         return send(id, text, callId, byUser);
       }
-      Agent child = load(id);
+      Agent child = parent.recovery.load(id);
       Outcome last = child.read(Transcript::lastOutcome);
       if (!child.spec.agent().resumable()) {
         throw new DeputyException(child.info.name() + " cannot be resumed. Start a new one.");
@@ -492,13 +393,17 @@ final class Children {
     return names.isEmpty() ? "Nothing of yours is running." : "Running: " + Text.line(names, 2000);
   }
 
+  boolean isRunning(String id) {
+    return running.containsKey(id);
+  }
+
   boolean hasRunning() {
     return !running.isEmpty();
   }
 
   void stopAll(Interrupter.Stop why, boolean backgroundToo) {
     running.values().stream()
-        .filter(run -> backgroundToo || !run.background)
+        .filter(run -> backgroundToo || (!run.background && run.agent.info.callId() != null))
         .forEach(run -> run.agent.stop(why));
   }
 

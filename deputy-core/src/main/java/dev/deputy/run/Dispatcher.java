@@ -84,7 +84,7 @@ final class Dispatcher {
             ToolResult.error(
                 "Outcome unknown: Deputy was stopped while this call ran, and did not run it again. It may have done all, some or none of its work. Check before you repeat it.");
       } else if (spawned != null) {
-        result = agent.children.rejoin(spawned, context);
+        result = agent.recovery.rejoin(spawned, context);
       } else if (agent.account.nanosLeft() <= 0) {
         result = ToolResult.error("Not run: " + agent.account.exhausted() + ".");
       } else {

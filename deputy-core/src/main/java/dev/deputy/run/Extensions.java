@@ -1,6 +1,5 @@
 package dev.deputy.run;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
@@ -19,11 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -139,11 +136,8 @@ public final class Extensions {
     ObjectNode servers = Json.object();
     for (Path folder :
         workspace.options.sources.contains(Settings.Source.PROJECT)
-            ? new LinkedHashSet<>(
-                List.of(
-                    requireNonNullElse(Disk.repositoryRoot(workspace.cwd), workspace.cwd),
-                    workspace.cwd))
-            : Set.<Path>of()) {
+            ? workspace.host.projectFolders(workspace.cwd).reversed()
+            : List.<Path>of()) {
       read(() -> Json.readConfig(folder.resolve(".mcp.json")))
           .path("mcpServers")
           .properties()

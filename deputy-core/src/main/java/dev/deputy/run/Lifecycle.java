@@ -49,7 +49,7 @@ final class Lifecycle {
     agent.toolbox.open();
     agent.briefing.give(draft);
     agent.skills.begin();
-    agent.children.recover();
+    agent.recovery.recover();
     agent.commands.recover();
     if (!agent.info.isMain() && agent.read(transcript -> transcript.run().turns == 0)) {
       HookSay say =

@@ -1,13 +1,12 @@
 package dev.deputy.run;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.batch.Batch;
 import dev.deputy.batch.BatchRun;
-import dev.deputy.batch.Step;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Setting;
@@ -24,10 +23,8 @@ import dev.deputy.journal.Transcript;
 import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
-import dev.deputy.permission.Rule;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.shell.Sandbox;
-import dev.deputy.skill.SkillFolders;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolResult;
 import java.nio.file.Files;
@@ -124,7 +121,7 @@ public final class MainAgent implements AutoCloseable {
    * The journal begins with the first real use, so a session that is only opened leaves nothing to
    * resume.
    */
-  private void begin() throws InterruptedException {
+  void begin() throws InterruptedException {
     if (closed.get()) {
       throw new DeputyException("This session is closed.");
     }
@@ -218,58 +215,12 @@ public final class MainAgent implements AutoCloseable {
     agent.changedAt = System.nanoTime();
     tree.beginPrompt(task);
     Children.Running run = agent.children.start(Children.Order.direct(name, task));
-    CompletableFuture<Outcome> result = run.outcome().copy();
-    var _ =
-        result.whenComplete(
-            (_, _) -> {
-              if (result.isCancelled()) {
-                run.agent().stop(new Interrupter.Stop(Outcome.Reason.STOPPED, "cancelled"));
-              }
-            });
-    return result;
+    return run.stoppedIfAbandoned();
   }
 
-  /**
-   * This session as a batch's worker. Its steps share one reading of the agent files, and the batch
-   * limits how many run.
-   */
-  public BatchRun.Worker worker(int jobs, Runnable onClose) {
-    tree.slots.release(Math.max(0, jobs - tree.slots.availablePermits()));
-    return new BatchRun.Worker() {
-      @Override
-      public CompletableFuture<Outcome> run(Step step) throws InterruptedException {
-        if (closed.get()) {
-          return CompletableFuture.completedFuture(
-              new Outcome(
-                  step.agent(),
-                  null,
-                  Outcome.Reason.STOPPED,
-                  "interrupted",
-                  "",
-                  null,
-                  Tally.NONE,
-                  null,
-                  0,
-                  0));
-        }
-        begin();
-        tree.beginPrompt(step.task());
-        return agent
-            .children
-            .startOnce(Children.Order.direct(step.agent(), step.task()), step.agentId())
-            .outcome();
-      }
-
-      @Override
-      public Usage spent() {
-        return tree.spent();
-      }
-
-      @Override
-      public void close() {
-        onClose.run();
-      }
-    };
+  /** This session as a batch's worker. */
+  public BatchRun.Worker worker(Batch batch, Runnable onClose) {
+    return new BatchWorker(this, agent, batch, onClose);
   }
 
   /** Starts a fork of the conversation. Its report goes to the main agent. */
@@ -287,7 +238,7 @@ public final class MainAgent implements AutoCloseable {
                 Resolver.Call.PLAIN,
                 Disk.randomId(),
                 Children.Delivery.MAIL))
-        .outcome();
+        .stoppedIfAbandoned();
   }
 
   public String message(String id, String text) throws InterruptedException {
@@ -380,87 +331,21 @@ public final class MainAgent implements AutoCloseable {
 
   /** What the named agent would run with, if the main agent started it now. */
   public List<Setting> explain(String name) {
-    AgentDefinition definition = workspace.catalog(System.nanoTime()).get(name);
-    RunSpec spec =
-        Resolver.resolve(
-            workspace,
-            definition,
-            agent.spec,
-            new Resolver.Call(null, null, null, null, false, tree.mode() == PermissionMode.PLAN));
-    var probe =
-        new Agent(
-            tree,
-            agent,
-            new AgentInfo("probe", definition.name(), AgentInfo.MAIN, null, 1, "", null),
-            spec,
-            new Journal(tree.folder.journal("probe"), workspace.host.clock()),
-            new Transcript());
-    probe.toolbox.choose();
-    String offered =
-        probe.toolbox.names().stream()
-            .map(
-                tool ->
-                    spec.tools().scopes(tool).isEmpty()
-                        ? tool
-                        : spec.tools().scopes(tool).stream().map(Rule::text).collect(joining(", ")))
-            .collect(joining(", "));
-
-    List<Setting> settings =
-        new ArrayList<>(
-            List.of(
-                new Setting("name", definition.name(), definition.origin().where()),
-                new Setting("description", definition.description(), "the definition"),
-                new Setting(
-                    "tools",
-                    offered.isEmpty() ? "none" : offered,
-                    definition.tools() == null && definition.disallowedTools().isEmpty()
-                        ? "the session"
-                        : "the definition")));
-    definition
-        .skills()
-        .forEach(
-            skill ->
-                settings.add(
-                    new Setting(
-                        "skill",
-                        skill
-                            + (probe.skills.find(skill).isPresent()
-                                    || skill.equals(SkillFolders.MANUAL)
-                                ? ""
-                                : " (missing)"),
-                        "the definition")));
-    definition
-        .mcpServers()
-        .properties()
-        .forEach(
-            server ->
-                settings.add(
-                    new Setting(
-                        "mcpServer",
-                        server.getKey()
-                            + (server.getValue().isObject() ? " (its own)" : " (shared)"),
-                        "the definition")));
-    for (Setting setting : spec.sources()) {
-      boolean overruled = setting.field().equals("permissionMode") && probe.mode() != spec.mode();
-      settings.add(
-          overruled ? new Setting(setting.field(), probe.mode().label(), "the parent") : setting);
-    }
-    tree.rules
-        .deny()
-        .forEach(rule -> settings.add(new Setting("deny", rule.text(), rule.origin())));
-    workspace.hooks.forEach(
-        hook ->
-            settings.add(
-                new Setting(
-                    "hook",
-                    hook.event() + " " + hook.matcher() + " " + Json.write(hook.handler()),
-                    hook.origin())));
-    return settings;
+    return Explanation.of(name, agent);
   }
 
   /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
   @Override
-  public synchronized void close() {
+  public void close() {
+    // An agent's own thread, as in a listener, cannot wait for that agent to end.
+    if (tree.ownsThisThread()) {
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).start(this::close);
+    } else {
+      stopAndWait();
+    }
+  }
+
+  private synchronized void stopAndWait() {
     if (closed.getAndSet(true)) {
       return;
     }

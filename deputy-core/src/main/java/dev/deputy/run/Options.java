@@ -36,6 +36,7 @@ public final class Options {
   public final List<String> allow = new ArrayList<>();
   public final List<String> deny = new ArrayList<>();
   public final List<AgentFile> agents = new ArrayList<>();
+  public final Map<String, Class<? extends Record>> resultTypes = new LinkedHashMap<>();
   public final List<Hook> hooks = new ArrayList<>();
   public final List<Tool<?>> ownTools = new ArrayList<>();
   public final Map<String, ModelProvider> providers = new LinkedHashMap<>();

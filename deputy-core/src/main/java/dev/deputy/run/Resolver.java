@@ -7,6 +7,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
+import dev.deputy.base.Shapes;
 import dev.deputy.context.AgentMemory;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -221,6 +223,11 @@ public final class Resolver {
             "outputSchema",
             "none",
             from("--json-schema", main ? options.outputSchema : null),
+            from(
+                "the program",
+                Optional.ofNullable(options.resultTypes.get(agent.name()))
+                    .<JsonNode>map(Shapes::ofReport)
+                    .orElse(null)),
             from(file(), agent.outputSchema())),
         background,
         !main

@@ -2,7 +2,9 @@ package dev.deputy.run;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
+import dev.deputy.base.Records;
 import dev.deputy.event.Outcome.Reason;
 import dev.deputy.hook.HookSay;
 import dev.deputy.model.Reply;
@@ -56,6 +58,15 @@ final class Review {
     if (schema != null) {
       output = Json.objectIn(report);
       String faults = output.isMissingNode() ? "it is not JSON" : Schemas.faults(schema, output);
+      Class<? extends Record> type =
+          agent.workspace.options.resultTypes.get(agent.spec.agent().name());
+      try {
+        if (faults.isEmpty() && type != null) {
+          var _ = Records.fromJson(output, type);
+        }
+      } catch (DeputyException e) {
+        faults = DeputyException.describe(e);
+      }
       if (!faults.isEmpty()) {
         return sendBack(
                 "schema",

@@ -63,16 +63,19 @@ final class Skills {
   }
 
   DeputyException missing(String name, Predicate<Skill> usable) {
+    String known =
+        agent.workspace.extensions.skills.latest().values().stream()
+            .filter(usable)
+            .map(Skill::name)
+            .collect(joining(", "));
     return new DeputyException(
         "There is no skill named '"
             + name
-            + "'. Known skills: "
-            + Text.line(
-                agent.workspace.extensions.skills.latest().values().stream()
-                    .filter(usable)
-                    .map(Skill::name)
-                    .collect(joining(", ")),
-                2000));
+            + "'. "
+            + (known.isEmpty() ? "" : "Known skills: " + Text.line(known, 2000) + ". ")
+            + (name.startsWith("/")
+                ? "Deputy's own commands work only in the terminal, where /help lists them."
+                : ""));
   }
 
   /** Names and descriptions, which get shorter when there are many. */

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's agents, and what they share. */
 public final class Tree implements AutoCloseable {
+  private static final ThreadLocal<@Nullable Tree> OWNER = new InheritableThreadLocal<>();
+
   public final Workspace workspace;
   public final SessionFolder folder;
   final Entry.Terms terms;
@@ -83,11 +85,25 @@ public final class Tree implements AutoCloseable {
     listeners.add(listener);
   }
 
+  /** Marks this thread, and those that it starts, as an agent's. */
+  void adoptThisThread() {
+    OWNER.set(this);
+  }
+
+  boolean ownsThisThread() {
+    return equals(OWNER.get());
+  }
+
   void emit(Event event) {
+    tell(listeners, event);
+  }
+
+  /** A listener's fault must not end an agent. */
+  static void tell(List<Consumer<Event>> listeners, Event event) {
     for (Consumer<Event> listener : listeners) {
       try {
         listener.accept(event);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | AssertionError e) {
         System.getLogger("dev.deputy").log(System.Logger.Level.WARNING, "A listener failed: " + e);
       }
     }

@@ -9,7 +9,6 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
 import dev.deputy.base.Snapshot;
-import dev.deputy.base.Text;
 import dev.deputy.context.GitStatus;
 import dev.deputy.context.Instructions;
 import dev.deputy.definition.AgentDefinition;
@@ -19,7 +18,7 @@ import dev.deputy.definition.AgentFolders.Folder;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Origin;
 import dev.deputy.definition.Origin.Source;
-import dev.deputy.definition.Problem;
+import dev.deputy.definition.ProblemReport;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
@@ -59,8 +58,6 @@ public final class Workspace implements AutoCloseable {
 
   private static final AgentInfo NOBODY =
       new AgentInfo(AgentInfo.MAIN, AgentInfo.MAIN, null, null, 0, "", null);
-  private static final int PROBLEMS_SHOWN = 5;
-  private static final int DESCRIPTION_TOKENS = 15_000;
 
   public final Options options;
   public final Host host;
@@ -316,20 +313,51 @@ public final class Workspace implements AutoCloseable {
     return catalog.since(since);
   }
 
+  /** All that shapes this agent's answers, as opposed to its limits. */
+  public JsonNode shapeOf(AgentDefinition agent) {
+    RunSpec spec =
+        Resolver.resolve(
+            this,
+            agent,
+            Resolver.resolve(this, Resolver.mainDefinition(this), null, Resolver.Call.PLAIN),
+            Resolver.Call.PLAIN);
+    return Json.object(
+        "agent",
+        agent.name(),
+        "prompt",
+        agent.prompt() + options.appendSubagentPrompt,
+        "model",
+        spec.model(),
+        "tools",
+        agent.tools(),
+        "skills",
+        agent.skills(),
+        "schema",
+        spec.outputSchema());
+  }
+
+  /** What decides whether a call is approved. */
+  public String approvals() {
+    return Json.write(
+        Json.object(
+            "mode",
+            options.mode,
+            "trusted",
+            trust.covers(cwd),
+            "rules",
+            settings.layers().stream()
+                .map(layer -> layer.values().get("permissions"))
+                .filter(Objects::nonNull)
+                .toList()));
+  }
+
   public Catalog knownCatalog() {
     return catalog.latest();
   }
 
   private Catalog scanAgents() {
     Catalog scanned = agentFolders.scan(folders("agents"));
-    if (scanned.files().stream()
-            .map(AgentFile::definition)
-            .mapToInt(agent -> agent == null ? 0 : Text.tokens(agent.description()))
-            .sum()
-        > DESCRIPTION_TOKENS) {
-      notice(
-          "The agents' descriptions pass 15,000 tokens, and every request of an agent that can delegate carries them. Shorten them, or remove agents that you do not use.");
-    }
+    ProblemReport.onSize(scanned, this::notice);
     return scanned;
   }
 
@@ -347,7 +375,7 @@ public final class Workspace implements AutoCloseable {
 
     Stream<Path> own =
         options.sources.contains(Settings.Source.PROJECT)
-            ? Disk.upToRoot(cwd).stream()
+            ? host.projectFolders(cwd).stream()
             : Stream.empty();
     Stream.concat(own, addedFolders.stream())
         .filter(folder -> user == null || !folder.resolve(".claude").equals(Disk.real(user)))
@@ -372,30 +400,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   private void reportProblems(List<AgentFile> files) {
-    List<AgentFile> odd =
-        files.stream()
-            .filter(
-                file ->
-                    file.problems().stream()
-                        .anyMatch(problem -> problem.severity() != Problem.Severity.INFO))
-            .toList();
-    long broken = odd.stream().filter(file -> file.definition() == null).count();
-    for (AgentFile file : files) {
-      for (Problem problem : file.problems()) {
-        boolean shown =
-            problem.severity() == Problem.Severity.ERROR
-                ? broken <= PROBLEMS_SHOWN
-                : problem.severity() == Problem.Severity.WARNING && odd.size() <= PROBLEMS_SHOWN;
-        notice(file.describe(problem), !shown);
-      }
-    }
-    if (odd.size() > PROBLEMS_SHOWN) {
-      notice(
-          odd.size()
-              + " agent files have problems, and "
-              + broken
-              + " of them did not load. See deputy agents check.");
-    }
+    ProblemReport.onFiles(files, this::notice);
   }
 
   /** Tells the user something, once. */
@@ -405,7 +410,7 @@ public final class Workspace implements AutoCloseable {
 
   private void notice(String text, boolean debug) {
     if (said.add(text)) {
-      options.listeners.forEach(listener -> listener.accept(new Event.Notice(NOBODY, text, debug)));
+      Tree.tell(options.listeners, new Event.Notice(NOBODY, text, debug));
     }
   }
 

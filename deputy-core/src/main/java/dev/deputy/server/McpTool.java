@@ -1,7 +1,9 @@
 package dev.deputy.server;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.files.Documents;
 import dev.deputy.model.Block;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.tool.Effect;
@@ -10,9 +12,11 @@ import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,8 +31,6 @@ public record McpTool(Server server, String remoteName, ToolSpec spec, boolean c
     implements Tool<JsonNode> {
   /** The longest name that both protocols take. */
   private static final int MAX_NAME = 64;
-
-  private static final int MAX_IMAGE_CHARS = 5_000_000;
 
   static McpTool of(Server server, JsonNode listed) {
     String remote = Json.text(listed, "name");
@@ -87,19 +89,26 @@ public record McpTool(Server server, String remoteName, ToolSpec spec, boolean c
       String bytes = Json.text(part, "data") + Json.text(part, "blob");
       if (bytes.isEmpty()) {
         blocks.add(new Block.Words(part.has("text") ? Json.text(part, "text") : Json.write(part)));
-      } else if (type.matches("image/(png|jpeg|gif|webp)") && bytes.length() <= MAX_IMAGE_CHARS) {
-        blocks.add(new Block.Image(type, bytes));
       } else {
-        blocks.add(
-            new Block.Words(
-                "["
-                    + type
-                    + " saved as "
-                    + Files.write(context.newOutputFile(), Base64.getMimeDecoder().decode(bytes))
-                    + "]"));
+        blocks.addAll(
+            saved(
+                type, Files.write(context.newOutputFile(), Base64.getMimeDecoder().decode(bytes))));
       }
     }
     blocks.removeIf(block -> block instanceof Block.Words words && words.text().isBlank());
     return blocks;
+  }
+
+  /** A picture is checked first, since a damaged one would fail every later request. */
+  private static List<Block> saved(String type, Path file) {
+    Optional<Documents> documents =
+        type.startsWith("image/") ? Documents.installed() : Optional.empty();
+    try {
+      return documents.isPresent()
+          ? documents.get().image(file)
+          : List.of(new Block.Words("[" + type + " saved as " + file + "]"));
+    } catch (IOException e) {
+      return List.of(new Block.Words(DeputyException.describe(e)));
+    }
   }
 }

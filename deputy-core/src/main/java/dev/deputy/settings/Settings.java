@@ -116,13 +116,13 @@ public final class Settings {
     flags.forEach(settings::add);
     Path user = host.claudeFolder();
     for (Path folder : new LinkedHashSet<>(List.of(cwd, Disk.projectRoot(cwd)))) {
-      if (sources.contains(Source.LOCAL)) {
+      if (sources.contains(Source.LOCAL) && host.mayInherit(cwd, folder)) {
         settings.read(Source.LOCAL, folder.resolve(".claude/settings.local.json"), folder, trusted);
       }
     }
     // The root's file counts in a subfolder too, as its agents do: they must not run without its
     // deny rules.
-    for (Path folder : Disk.upToRoot(cwd)) {
+    for (Path folder : host.projectFolders(cwd)) {
       if (sources.contains(Source.PROJECT)
           && (user == null || !Disk.real(user).equals(folder.resolve(".claude")))) {
         settings.read(Source.PROJECT, folder.resolve(".claude/settings.json"), folder, trusted);

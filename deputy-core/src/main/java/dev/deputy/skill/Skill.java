@@ -2,6 +2,7 @@ package dev.deputy.skill;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.FrontMatter;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -129,7 +131,11 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
       text.append(fill(body.substring(at, command.start()), arguments, variables));
       text.append(
           shell.run(
-              fill(requireNonNullElse(command.group(1), command.group(2)), arguments, variables)));
+              fill(
+                  requireNonNullElse(command.group(1), command.group(2)),
+                  arguments,
+                  variables,
+                  true)));
       at = command.end();
     }
     text.append(fill(body.substring(at), arguments, variables));
@@ -138,6 +144,28 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
   }
 
   public String fill(String text, String arguments, Map<String, String> variables) {
+    return fill(text, arguments, variables, false);
+  }
+
+  /** In a command, an argument is quoted to suit its place, so that it stays text. */
+  private static String quoted(String value, List<String> words, String before) {
+    String open =
+        before
+            .replaceAll("(?s)\\\\.|'[^']*'|\"(?:[^\"\\\\]|\\\\.)*+\"", "")
+            .replaceFirst("(?s)^[^'\"]*", "");
+    if (open.startsWith("\"")) {
+      return value.replaceAll("[\"$`\\\\]", "\\\\$0");
+    }
+    UnaryOperator<String> inSingle = word -> word.replace("'", "'\\''");
+    return open.startsWith("'")
+        ? inSingle.apply(value)
+        : words.stream()
+            .map(word -> word.matches("[\\w./:=@,+-]*") ? word : "'" + inSingle.apply(word) + "'")
+            .collect(joining(" "));
+  }
+
+  private String fill(
+      String text, String arguments, Map<String, String> variables, boolean inCommand) {
     List<String> words =
         WORD.matcher(arguments)
             .results()
@@ -168,7 +196,17 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
               } else if (found.group(4).equals("ARGUMENTS")) {
                 value = arguments;
               }
-              return Matcher.quoteReplacement(value);
+              boolean argument =
+                  found.group(3) == null
+                      && !found.group().endsWith("$")
+                      && !value.equals(found.group());
+              return Matcher.quoteReplacement(
+                  inCommand && argument
+                      ? quoted(
+                          value,
+                          found.group().equals("$ARGUMENTS") ? words : List.of(value),
+                          text.substring(0, found.start()))
+                      : value);
             });
   }
 }

@@ -9,6 +9,7 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Http;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.files.FileKind;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
@@ -19,7 +20,9 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import okhttp3.Dns;
@@ -168,21 +171,21 @@ public record WebFetchTool(Host host, Predicate<String> namedByRule)
     MediaType type = requireNonNullElse(response.body().contentType(), MediaType.get("text/html"));
     Charset charset = type.charset();
     boolean html = type.subtype().contains("html");
-    if (!html
-        && (charset == null || !(type.type().equals("text") || type.subtype().endsWith("json")))
-        && !isUtf8(type, bytes)) {
+    boolean document =
+        FileKind.of(Path.of("page"), Arrays.copyOf(bytes, FileKind.SIGNATURE)) != FileKind.TEXT;
+    String text =
+        document
+            ? ""
+            : html
+                ? Pages.markdown(bytes, charset, url)
+                : new String(bytes, requireNonNullElse(charset, UTF_8));
+    if (document || text.indexOf(0) >= 0 || (charset == null && text.indexOf('\uFFFD') >= 0)) {
       return ToolResult.ok(
           url
-              + " is "
-              + type
-              + ". It is saved as "
+              + " is a document, or text in an encoding that it does not name. It is saved as "
               + Files.write(context.newOutputFile(), bytes)
               + ": open that with Read.");
     }
-    String text =
-        html
-            ? Pages.markdown(bytes, charset, url)
-            : new String(bytes, requireNonNullElse(charset, UTF_8));
     String shown = Text.firstTokens(text, MAX_TOKENS);
     return ToolResult.ok(shown.isBlank() ? "The page has no text. It may need JavaScript." : shown)
         .and(
@@ -194,10 +197,5 @@ public record WebFetchTool(Host host, Predicate<String> namedByRule)
         .withData(
             Json.object(
                 "url", url, "code", response.code(), "bytes", bytes.length, "result", shown));
-  }
-
-  private static boolean isUtf8(MediaType type, byte[] bytes) {
-    return (type.type().equals("text") || type.subtype().matches("(.*\\+)?(json|xml)|javascript"))
-        && new String(bytes, UTF_8).indexOf('\uFFFD') < 0;
   }
 }

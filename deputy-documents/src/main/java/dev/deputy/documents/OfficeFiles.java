@@ -8,6 +8,8 @@ import dev.deputy.base.Text;
 import java.io.IOException;
 import java.nio.CharBuffer;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Locale;
 import org.apache.tika.exception.EncryptedDocumentException;
 import org.apache.tika.exception.TikaException;
@@ -29,6 +31,9 @@ final class OfficeFiles extends DefaultHandler {
   private static final int MAX_CHARS = 50_000_000;
 
   private final Markup markup = new Markup();
+  private final Deque<Boolean> comments = new ArrayDeque<>();
+  private int cellsInRow;
+  private int widestRow;
   private boolean inBody;
 
   private OfficeFiles() {}
@@ -45,8 +50,16 @@ final class OfficeFiles extends DefaultHandler {
     var metadata = new Metadata();
     var handler = new OfficeFiles();
     try (TikaInputStream in = TikaInputStream.get(file, metadata)) {
-      new AutoDetectParser(new OOXMLParser(), new OfficeParser(), new RTFParser())
-          .parse(in, handler, metadata, context);
+      var parser = new AutoDetectParser(new OOXMLParser(), new OfficeParser(), new RTFParser());
+      if (parser
+          .getDetector()
+          .detect(in, metadata, context)
+          .getSubtype()
+          .matches(".*spreadsheetml.*|vnd.ms-excel.sheet.macroenabled.12")) {
+        Sheet.readAll(file, handler.markup);
+      } else {
+        parser.parse(in, handler, metadata, context);
+      }
     } catch (EncryptedDocumentException e) {
       throw new IOException(file + " is encrypted. Save a copy without the password.", e);
     } catch (IOException | TikaException | SAXException | RuntimeException e) {
@@ -78,6 +91,12 @@ final class OfficeFiles extends DefaultHandler {
   @Override
   public void startElement(String namespace, String tag, String qualified, Attributes attributes) {
     inBody |= tag.equals("body");
+    widestRow = tag.equals("table") ? 0 : widestRow;
+    cellsInRow = tag.equals("tr") ? 0 : cellsInRow + (tag.equals("td") ? 1 : 0);
+    if (tag.equals("div")) {
+      comments.push("comment".equals(attributes.getValue("class")));
+      markup.text(comments.element() ? "[A reviewer's comment, not part of the text:" : "");
+    }
     markup.open(
         tag,
         tag.equals("img")
@@ -87,14 +106,26 @@ final class OfficeFiles extends DefaultHandler {
 
   @Override
   public void endElement(String namespace, String tag, String qualified) {
+    if (tag.equals("div") && comments.pop()) {
+      markup.text("]");
+    }
+    if (tag.equals("tr")) {
+      // Tika does not say which cells are merged.
+      markup.text(cellsInRow < widestRow ? "(fewer cells than above: some may be merged)" : "");
+      widestRow = Math.max(widestRow, cellsInRow);
+    }
     markup.close(tag);
+  }
+
+  static void checkRoom(Markup markup) throws SAXException {
+    if (markup.length() > MAX_CHARS || Thread.currentThread().isInterrupted()) {
+      throw new SAXException("stopped");
+    }
   }
 
   @Override
   public void characters(char[] text, int start, int length) throws SAXException {
-    if (markup.length() > MAX_CHARS || Thread.currentThread().isInterrupted()) {
-      throw new SAXException("stopped");
-    }
+    checkRoom(markup);
     if (inBody) {
       markup.text(CharBuffer.wrap(text, start, length));
     }

@@ -15,6 +15,7 @@ import java.io.RandomAccessFile;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
@@ -125,7 +126,9 @@ class DocumentsTest {
             "|Data|Wn|Ma|Opis|",
             "|2026-10-01||1234.5|FV_1|",
             "|2026-10-02|12345678901234||x|",
-            "# 二");
+            "|37:30:00|7.5%|1500000|(no saved value for =SUM(B4:B5))|",
+            "|01234|(a hidden row)",
+            "# 二 (a hidden sheet)");
   }
 
   @Test
@@ -139,5 +142,51 @@ class DocumentsTest {
             ImageIO.read(new ByteArrayInputStream(Base64.getDecoder().decode(image.data())))
                 .getWidth())
         .isEqualTo(1568);
+  }
+
+  @Test
+  void aWordFilesCommentsAndMergedCellsAreMarked() throws Exception {
+    Files.write(bench.path("a.docx"), getClass().getResourceAsStream("offer.docx").readAllBytes());
+    assertThat(read("a.docx"))
+        .containsSubsequence(
+            "~~ old~~", "comment, not part of the text", "Do not accept", "|Total|99|(fewer cells");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"company;kwota\nMichał;100 zł\nPaweł;20 zł\n", "a;b\nZapłata;Kraków\n"})
+  void aFewPolishLettersAreNotTakenForChinese(String text) throws Exception {
+    Files.writeString(bench.path("a.csv"), text, Charset.forName("windows-1250"));
+    assertThat(read("a.csv")).contains(text.split("\n"));
+  }
+
+  @Test
+  void aPdfsColumnsAndCommentsAreKept() throws Exception {
+    try (var document = new PDDocument()) {
+      var page = new PDPage();
+      document.addPage(page);
+      try (var content = new PDPageContentStream(document, page)) {
+        for (String cell :
+            List.of(
+                "50 700 Date",
+                "200 700 Debit",
+                "300 700 Credit",
+                "50 680 02.10",
+                "300 680 70.00")) {
+          content.beginText();
+          content.setFont(new PDType1Font(Standard14Fonts.FontName.HELVETICA), 10);
+          content.newLineAtOffset(
+              Float.parseFloat(cell.split(" ")[0]), Float.parseFloat(cell.split(" ")[1]));
+          content.showText(cell.split(" ")[2]);
+          content.endText();
+        }
+      }
+      var comment = new org.apache.pdfbox.pdmodel.interactive.annotation.PDAnnotationText();
+      comment.setContents("Disputed");
+      page.setAnnotations(List.of(comment));
+      document.save(bench.path("a.pdf").toFile());
+    }
+    List<String> lines = read("a.pdf").lines().toList();
+    assertThat(lines.get(2).indexOf("70.00")).isEqualTo(lines.get(1).indexOf("Credit"));
+    assertThat(lines.get(3)).isEqualTo("[Comment: Disputed]");
   }
 }

@@ -17,10 +17,14 @@ import dev.langchain4j.model.chat.response.PartialResponse;
 import dev.langchain4j.model.chat.response.PartialResponseContext;
 import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 public record LangChain4jProvider(
     StreamingChatModel model, int window, @Nullable Prices perMillionTokens)
     implements ModelProvider {
+  private static final Duration SILENCE = Duration.ofMinutes(10);
+
   public LangChain4jProvider(StreamingChatModel model, int window) {
     this(model, window, null);
   }
@@ -53,12 +59,14 @@ public record LangChain4jProvider(
   public Reply complete(ModelRequest request, Consumer<String> onText)
       throws ModelException, InterruptedException {
     var response = new CompletableFuture<ChatResponse>();
+    var spoke = new AtomicBoolean();
     try {
       model.chat(
           Messages.request(request),
           new StreamingChatResponseHandler() {
             @Override
             public void onPartialResponse(String text) {
+              spoke.set(true);
               if (!response.isDone()) {
                 onText.accept(text);
               }
@@ -83,7 +91,17 @@ public record LangChain4jProvider(
               response.completeExceptionally(fault);
             }
           });
-      return Messages.reply(response.get());
+      while (true) {
+        try {
+          return Messages.reply(response.get(SILENCE.toSeconds(), TimeUnit.SECONDS));
+        } catch (TimeoutException e) {
+          if (!spoke.getAndSet(false)) {
+            throw new ModelException(
+                ModelException.Kind.TRANSIENT,
+                "the model has been silent for " + SILENCE.toMinutes() + " minutes");
+          }
+        }
+      }
     } catch (ExecutionException e) {
       throw classify(requireNonNullElse(e.getCause(), e));
     } catch (RuntimeException e) {
@@ -105,10 +123,11 @@ public record LangChain4jProvider(
                 fault instanceof RateLimitException
                     ? 429
                     : causes.stream()
-                            .anyMatch(
-                                cause ->
-                                    cause instanceof RetriableException
-                                        || cause instanceof IOException)
+                                .anyMatch(
+                                    cause ->
+                                        cause instanceof RetriableException
+                                            || cause instanceof IOException)
+                            || message.contains("overloaded")
                         ? 503
                         : 400);
     return ModelException.of(status, message, null);

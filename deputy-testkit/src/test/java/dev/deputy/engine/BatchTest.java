@@ -2,13 +2,16 @@ package dev.deputy.engine;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
+import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.definition.Budget;
+import dev.deputy.event.Event;
 import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Prices;
@@ -19,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -143,5 +147,44 @@ class BatchTest extends EngineTest {
     bench.write("in.csv", "id,name\n1,\"a\n2,b\n");
     assertThatThrownBy(() -> rows("{{id}}", "out.jsonl")).hasMessageContaining("quotes");
     assertThat(model.requests("w")).isEmpty();
+  }
+
+  @Test
+  void anItemThatWasDeniedIsRedoneUnderNewRulesAndAnEditedOutputIsKept() throws Exception {
+    bench.agent("writer");
+    model.agent("writer").calls("Write", file("made", "x")).says("r");
+    bench.write("in.csv", "id\n1\n");
+    Batch batch = Batch.ofRows("writer", Path.of("in.csv"), "{{id}}", Path.of("out.jsonl"));
+    assertThat(map(bench.builder(), batch).denied()).isOne();
+    assertThat(column("cause")).containsExactly("denied: Write x1");
+    bench.write("out.jsonl", "MY NOTES");
+    map(bench.builder().allow("Write"), batch);
+    assertThat(bench.path("made")).exists();
+    assertThat(Disk.list(bench.project()))
+        .filteredOn(file -> Disk.name(file).startsWith("edited-"))
+        .singleElement()
+        .satisfies(file -> assertThat(file).hasContent("MY NOTES"));
+  }
+
+  @Test
+  void savingTheInputDuringARunLosesNothingAndHidesNothing() throws Exception {
+    bench.write("in.csv", "Report,2026\nid,a,b\n1,x,x\n2,x,x\n");
+    Consumer<Event> saves =
+        event -> {
+          if (event instanceof Event.Replied) {
+            assertThatCode(() -> bench.write("in.csv", "other\n" + System.nanoTime()))
+                .doesNotThrowAnyException();
+          }
+        };
+    map(
+        bench.builder().listener(saves),
+        Batch.ofRows("w", Path.of("in.csv"), "{{row}}", Path.of("out.jsonl")));
+    assertThat(column("report"))
+        .containsExactly(
+            "{\"id\":\"1\",\"a\":\"x\",\"b\":\"x\"}", "{\"id\":\"2\",\"a\":\"x\",\"b\":\"x\"}");
+    map(
+        bench.builder().listener(saves),
+        Batch.ofFiles("w", "in.csv", "{{path}}", Path.of("files.jsonl")));
+    assertThat(bench.read("files.jsonl")).contains("has changed since it was read");
   }
 }

@@ -210,4 +210,12 @@ class SkillTest extends EngineTest {
         .containsExactly("[\"Title\"]", "[\"a\\n\",\"b\"]");
     assertThat(bench.read("a.ipynb")).startsWith("{\n \"cells\": [\n").doesNotContain("OLD-OUTPUT");
   }
+
+  @Test
+  void anArgumentInACommandStaysText() throws Exception {
+    skill("s", "", "!`echo $0 \"$1\" '$0'`");
+    model.agent("main").says("ok");
+    bench.run(bypassing(), "/s O'Brien $(pwd)");
+    assertThat(lastText("main")).contains("O'Brien $(pwd) O'Brien");
+  }
 }

@@ -139,4 +139,15 @@ class WebTest extends EngineTest {
     }
     assertThat(model.results("main")).containsExactly("Found\nhttps://a.example/");
   }
+
+  @Test
+  void mergedCellsKeepValuesUnderTheirHeadings() throws Exception {
+    String page =
+        "<table><tr><td rowspan=2>A<td>Net<td>Gross<tr><td>1<td>2<tr><td colspan=2>Total<td>99</table><ol start=5><li>x";
+    assertThat(
+            fetch(
+                bench.builder().allow("WebFetch(domain:127.0.0.1)"),
+                serve("/", 200, "content-type", "text/html", page.getBytes(UTF_8))))
+        .isEqualTo("|A|Net|Gross|\n||1|2|\n|Total||99|\n5. x");
+  }
 }

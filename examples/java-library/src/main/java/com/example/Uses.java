@@ -40,10 +40,10 @@ record Uses(Path folder, ModelProvider model, Consumer<String> log) {
     AgentDefinition clerk =
         AgentDefinition.builder("clerk", "Checks invoices", "Say whether the invoice is paid.")
             .tools("Payments")
-            .returns(Verdict.class)
             .budget(Budget.ofTokens(50_000))
             .build();
-    try (Deputy deputy = Deputy.builder().model(model).tool(payments).agent(clerk).build()) {
+    DeputyBuilder builder = Deputy.builder().model(model).tool(payments).agent(clerk);
+    try (Deputy deputy = builder.returns("clerk", Verdict.class).build()) {
       return deputy.delegate("clerk", "Check FV/41.").output(Verdict.class);
     }
   }

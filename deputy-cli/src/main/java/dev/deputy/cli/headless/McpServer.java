@@ -6,6 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Json;
 import dev.deputy.base.Records;
+import dev.deputy.base.Shapes;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Describe;
@@ -22,10 +23,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -46,6 +50,8 @@ public final class McpServer {
   private static final int PARSE_ERROR = -32700;
   private static final int UNKNOWN_METHOD = -32601;
   private static final int INVALID_PARAMS = -32602;
+
+  private static final int HEARTBEAT_SECONDS = 5;
 
   private final Deputy deputy;
   private final Stdio io;
@@ -110,7 +116,7 @@ public final class McpServer {
                                     "description",
                                     agent.description(),
                                     "inputSchema",
-                                    Records.schema(Input.class)))
+                                    Shapes.ofInput(Input.class)))
                         .toList()));
         case "tools/call" -> {
           Thread call = Thread.ofVirtual().unstarted(() -> call(id, params));
@@ -159,38 +165,51 @@ public final class McpServer {
 
   private JsonNode delegate(AgentDefinition agent, String task, JsonNode token)
       throws InterruptedException {
-    slots.acquire();
+    var steps = new AtomicInteger();
+    Consumer<String> progress =
+        step -> {
+          synchronized (steps) {
+            if (!token.isMissingNode()) {
+              io.emit(
+                  Json.object(
+                      "jsonrpc",
+                      "2.0",
+                      "method",
+                      "notifications/progress",
+                      "params",
+                      Json.object(
+                          "progressToken",
+                          token,
+                          "progress",
+                          steps.incrementAndGet(),
+                          "message",
+                          step)));
+            }
+          }
+        };
+    // Clients give up on a call that is silent for long.
+    while (!slots.tryAcquire(HEARTBEAT_SECONDS, TimeUnit.SECONDS)) {
+      progress.accept("queued");
+    }
     try (Session session = deputy.newSession()) {
-      var steps = new AtomicInteger();
       session.listen(
           event -> {
-            if (!token.isMissingNode()
-                && (event instanceof Event.Calling || event instanceof Event.Thinking)) {
-              String step =
+            if (event instanceof Event.Calling || event instanceof Event.Thinking) {
+              progress.accept(
                   event.agent().name()
                       + ": "
                       + (event instanceof Event.Calling calling
                           ? Describe.call(calling.call(), deputy.folder())
-                          : "thinking");
-              synchronized (steps) {
-                io.emit(
-                    Json.object(
-                        "jsonrpc",
-                        "2.0",
-                        "method",
-                        "notifications/progress",
-                        "params",
-                        Json.object(
-                            "progressToken",
-                            token,
-                            "progress",
-                            steps.incrementAndGet(),
-                            "message",
-                            step)));
-              }
+                          : "thinking"));
             }
           });
-      Outcome outcome = session.delegate(agent.name(), task).get();
+      CompletableFuture<Outcome> run = session.delegate(agent.name(), task);
+      while (run.thenApply(_ -> false)
+          .completeOnTimeout(true, HEARTBEAT_SECONDS, TimeUnit.SECONDS)
+          .get()) {
+        progress.accept("still at work");
+      }
+      Outcome outcome = run.get();
       String report =
           outcome.output() == null
               ? Text.firstTokens(outcome.report(), agent.maxReportTokens())

@@ -1,7 +1,5 @@
 package dev.deputy.cli.headless;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
@@ -20,7 +18,6 @@ import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.Usage;
 import java.io.IOException;
-import java.util.Map;
 import java.util.concurrent.FutureTask;
 
 /**
@@ -91,14 +88,9 @@ public final class PrintMode {
     if (!answer.isEmpty()) {
       io.out().println(io.isTerminal(1) ? Text.visible(answer) : answer);
     }
-    Map<String, Integer> denied = outcome.tally().denied();
+    String denied = outcome.tally().denials();
     if (!denied.isEmpty()) {
-      io.warn(
-          "denied: "
-              + denied.entrySet().stream()
-                  .map(entry -> entry.getKey() + " x" + entry.getValue())
-                  .collect(joining(", "))
-              + ". --verbose shows why; --allowedTools approves calls in advance.");
+      io.warn(denied + ". --verbose shows why; --allowedTools approves calls in advance.");
     }
     if (!outcome.completed()) {
       io.warn(Records.name(outcome.status()) + ": " + outcome.cause());

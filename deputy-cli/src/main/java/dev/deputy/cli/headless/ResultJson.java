@@ -45,7 +45,7 @@ final class ResultJson implements Consumer<Event> {
     }
   }
 
-  /** The cost is the whole session's, and the rest is this run's. */
+  /** The cost and the use of each model are the whole session's, and the rest is this run's. */
   synchronized ObjectNode of(Outcome outcome, String sessionId, Usage spent) {
     String subtype =
         switch (outcome.reason()) {

@@ -1,6 +1,7 @@
 package dev.deputy.cli.headless;
 
 import dev.deputy.DeputyBuilder;
+import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
@@ -8,6 +9,7 @@ import dev.deputy.cli.io.Stdio;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -35,6 +39,16 @@ final class SdkHost {
   /** Brings in what the {@code initialize} request declares. */
   void configure(DeputyBuilder builder, JsonNode request) {
     builder.agents(request.path("agents"));
+    // Newer hosts send these here instead of as flags.
+    Stream.of(request.path("settings"), request.path("managedSettings"))
+        .filter(value -> value.isObject() || value.isString())
+        .forEach(
+            value -> builder.settings(value.isString() ? value.stringValue() : Json.write(value)));
+    Json.texts(request.path("disallowedTools")).forEach(builder::deny);
+    Json.texts(request.path("additionalDirectories"))
+        .forEach(folder -> builder.addFolder(Path.of(folder)));
+    request.path("plugins").forEach(plugin -> builder.plugin(Path.of(Json.text(plugin, "path"))));
+    builder.mcpServers(request.path("mcpServers"));
     if (request.hasNonNull("systemPrompt")) {
       builder.systemPrompt(String.join("\n\n", Json.texts(request.path("systemPrompt"))));
     }
@@ -85,7 +99,8 @@ final class SdkHost {
                 .path("mcp_response"));
   }
 
-  Decision approve(Event.Approval request, Runnable interrupt) throws InterruptedException {
+  Decision approve(Event.Approval request, Session session, Consumer<String> setMode)
+      throws InterruptedException {
     List<JsonNode> rules =
         request.suggestedRules().stream()
             .<JsonNode>map(
@@ -129,19 +144,27 @@ final class SdkHost {
             Duration.ofDays(365));
     if (!Json.text(answer, "behavior").equals("allow")) {
       if (answer.path("interrupt").asBoolean(false)) {
-        interrupt.run();
+        session.stop();
       }
       return Decision.deny(Json.text(answer, "message"));
     }
-    List<String> granted =
-        answer
-            .path("updatedPermissions")
+    answer.path("updatedPermissions").forEach(update -> apply(update, session, setMode));
+    return new Decision(
+        true,
+        "",
+        answer.path("updatedInput").isEmpty() ? null : answer.path("updatedInput"),
+        List.of());
+  }
+
+  /**
+   * An update lasts for the session. One that cannot be applied may be a restriction, so it refuses
+   * the call.
+   */
+  private static void apply(JsonNode update, Session session, Consumer<String> setMode) {
+    List<String> rules =
+        update
+            .path("rules")
             .valueStream()
-            .filter(
-                update ->
-                    Json.text(update, "type").equals("addRules")
-                        && Json.text(update, "behavior").equals("allow"))
-            .flatMap(update -> update.path("rules").valueStream())
             .map(
                 rule ->
                     Json.text(rule, "toolName")
@@ -149,11 +172,17 @@ final class SdkHost {
                             ? "(" + Json.text(rule, "ruleContent") + ")"
                             : ""))
             .toList();
-    return new Decision(
-        true,
-        "",
-        answer.path("updatedInput").isEmpty() ? null : answer.path("updatedInput"),
-        granted);
+    switch ((Json.text(update, "type") + " " + Json.text(update, "behavior")).strip()) {
+      case "addRules allow" -> session.rules().grant(rules);
+      case "addRules deny" -> session.rules().forbid(rules, "the host");
+      case "setMode" -> setMode.accept(Json.text(update, "mode"));
+      case "addDirectories" ->
+          Json.texts(update.path("directories"))
+              .forEach(folder -> session.addFolder(Path.of(folder)));
+      default ->
+          throw new DeputyException(
+              "Deputy cannot apply the permission update " + Json.write(update));
+    }
   }
 
   private JsonNode askUnchecked(JsonNode request, Duration limit) {

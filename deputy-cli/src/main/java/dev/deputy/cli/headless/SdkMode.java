@@ -28,8 +28,11 @@ import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -43,6 +46,7 @@ public final class SdkMode {
   private final SdkHost host;
   private final ResultJson result = new ResultJson();
   private volatile @Nullable Open open;
+  private final AtomicInteger interrupts = new AtomicInteger();
   private volatile boolean succeeded = true;
 
   private SdkMode(Arguments arguments, Stdio io) {
@@ -68,7 +72,10 @@ public final class SdkMode {
             io,
             message -> {
               switch (Json.text(message, "type")) {
-                case "user" -> prompts.execute(() -> mode.answer(message));
+                case "user" -> {
+                  int interrupts = mode.interrupts.get();
+                  prompts.execute(() -> mode.answer(message, interrupts));
+                }
                 case "control_request" ->
                     mode.control(Json.text(message, "request_id"), message.path("request"));
                 case "control_response" -> mode.host.answered(message.path("response"));
@@ -96,19 +103,27 @@ public final class SdkMode {
     DeputyBuilder builder =
         Setup.builder(arguments, io).listener(new Progress(arguments, io, false));
     host.configure(builder, initialize);
-    arguments.all(Flag.MCP_CONFIG).stream()
-        .flatMap(
-            config ->
-                Json.inlineOrFile(config, io.cwd(), "--mcp-config")
-                    .path("mcpServers")
-                    .propertyStream())
+    Setup.mcpServers(arguments, io)
+        .flatMap(JsonNode::propertyStream)
         .filter(server -> Json.text(server.getValue(), "type").equals("sdk"))
         .forEach(server -> host.addServer(builder, server.getKey()));
     if (arguments.has(Flag.PERMISSION_TOOL)) {
-      builder.approver(request -> host.approve(request, () -> requireNonNull(open).session.stop()));
+      builder.approver(
+          request -> host.approve(request, requireNonNull(open).session, this::setMode));
     }
     Deputy deputy = builder.build();
     Session session = Setup.session(deputy, arguments);
+    if (initialize.path("skills").isArray()) {
+      session
+          .rules()
+          .forbid(
+              deputy.skills().stream()
+                  .map(Skill::name)
+                  .filter(name -> !Json.texts(initialize.path("skills")).contains(name))
+                  .map(name -> "Skill(" + name + ")")
+                  .toList(),
+              "the skills option");
+    }
     var stream =
         new StreamJson(
             io,
@@ -120,7 +135,8 @@ public final class SdkMode {
     return open;
   }
 
-  private void answer(JsonNode message) {
+  /** An interrupt also counts if it comes before the run has begun. */
+  private void answer(JsonNode message, int interruptsBefore) {
     Outcome outcome;
     try {
       Open current = open(Json.object());
@@ -129,8 +145,12 @@ public final class SdkMode {
         io.emit(
             ((ObjectNode) message).put("isReplay", true).put("session_id", current.session.id()));
       }
-      outcome =
-          current.session.run(prompt(message.path("message").path("content"), current.session));
+      CompletableFuture<Outcome> run =
+          current.session.send(prompt(message.path("message").path("content"), current.session));
+      if (interrupts.get() != interruptsBefore) {
+        current.session.stop();
+      }
+      outcome = run.join();
     } catch (IOException | InterruptedException | RuntimeException e) {
       outcome = Outcome.failure(AgentInfo.MAIN, DeputyException.describe(e));
     }
@@ -179,11 +199,22 @@ public final class SdkMode {
 
   private JsonNode carryOut(JsonNode request) {
     String kind = Json.text(request, "subtype");
+    boolean first = open == null;
     Open current = open(kind.equals("initialize") ? request : Json.object());
     Session session = current.session;
     switch (kind) {
       case "initialize" -> {
-        return offer(current);
+        ObjectNode offer = offer(current);
+        Stream.of(
+                "hooks",
+                "settings",
+                "managed_settings",
+                "disallowed_tools",
+                "additional_directories",
+                "mcp_servers",
+                "plugins")
+            .forEach(part -> offer.put(part + "_applied", first));
+        return offer;
       }
       case "mcp_status" -> {
         return Json.object("mcpServers", current.deputy.servers());
@@ -203,21 +234,15 @@ public final class SdkMode {
             use.used() * 100 / use.window());
       }
       // A background report would otherwise start a turn that no result follows.
-      case "interrupt" -> session.stop();
+      case "interrupt" -> {
+        interrupts.incrementAndGet();
+        session.stop();
+      }
       case "set_model" ->
           session.model(
               requireNonNullElse(
                   Json.text(request.path("model")), arguments.get(Flag.MODEL).orElse("default")));
-      case "set_permission_mode" -> {
-        PermissionMode mode = PermissionMode.parse(Json.text(request, "mode"));
-        if (mode == PermissionMode.BYPASS_PERMISSIONS
-            && !arguments.has(Flag.ALLOW_BYPASS)
-            && !arguments.has(Flag.BYPASS)) {
-          throw new DeputyException(
-              "bypassPermissions needs --allow-dangerously-skip-permissions.");
-        }
-        session.mode(mode);
-      }
+      case "set_permission_mode" -> setMode(Json.text(request, "mode"));
       case "stop_task" -> {
         if (!session.stop(Json.text(request, "task_id"))) {
           throw new DeputyException("No task " + Json.text(request, "task_id") + " is running.");
@@ -229,7 +254,17 @@ public final class SdkMode {
     return Json.object();
   }
 
-  private static JsonNode offer(Open open) {
+  private void setMode(String name) {
+    PermissionMode mode = PermissionMode.parse(name);
+    if (mode == PermissionMode.BYPASS_PERMISSIONS
+        && !arguments.has(Flag.ALLOW_BYPASS)
+        && !arguments.has(Flag.BYPASS)) {
+      throw new DeputyException("bypassPermissions needs --allow-dangerously-skip-permissions.");
+    }
+    requireNonNull(open).session.mode(mode);
+  }
+
+  private static ObjectNode offer(Open open) {
     return Json.object(
         "commands",
         open.deputy.skills().stream()

@@ -10,6 +10,11 @@ public enum Flag {
   PARTIAL_MESSAGES("--include-partial-messages", "", "Add text to stream-json as it arrives"),
   FORWARD_TEXT("--forward-subagent-text", "", "Add subagents' words to stream-json"),
   REPLAY("--replay-user-messages", "", "Echo each stream-json user message"),
+  AWAIT_INITIALIZE(
+      "--await-initialize --managed-settings-in-initialize",
+      "",
+      "For the Agent SDK, whose first message brings settings"),
+  INITIALIZE_FIELDS("--initialize-fields", "LIST", "Likewise"),
   JSON_SCHEMA("--json-schema", "JSON|FILE", "A schema that the answer must fit"),
   MAX_TURNS("--max-turns", "N", "Stop the main agent after N replies"),
   MAX_BUDGET("--max-budget-usd", "USD", "Stop spending at this amount, subagents included"),

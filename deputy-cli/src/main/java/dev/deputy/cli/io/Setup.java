@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Turns flags into a {@link Deputy} and a {@link Session}. */
 public final class Setup {
@@ -78,10 +80,7 @@ public final class Setup {
     arguments
         .all(Flag.ADD_DIR)
         .forEach(folder -> builder.addFolder(io.host().resolve(cwd, folder)));
-    arguments.all(Flag.MCP_CONFIG).stream()
-        .map(value -> Json.inlineOrFile(value, cwd, "--mcp-config"))
-        .map(config -> config.has("mcpServers") ? config.path("mcpServers") : config)
-        .forEach(builder::mcpServers);
+    mcpServers(arguments, io).forEach(builder::mcpServers);
     arguments
         .all(Flag.PLUGIN_DIR)
         .forEach(folder -> builder.plugin(io.host().resolve(cwd, folder)));
@@ -94,6 +93,13 @@ public final class Setup {
         .get(Flag.JSON_SCHEMA)
         .ifPresent(value -> builder.outputSchema(Json.inlineOrFile(value, cwd, "--json-schema")));
     return builder;
+  }
+
+  /** Each {@code --mcp-config}, as an object from names to entries. */
+  public static Stream<JsonNode> mcpServers(Arguments arguments, Stdio io) {
+    return arguments.all(Flag.MCP_CONFIG).stream()
+        .map(value -> Json.inlineOrFile(value, io.cwd(), "--mcp-config"))
+        .map(config -> config.has("mcpServers") ? config.path("mcpServers") : config);
   }
 
   public static Session session(Deputy deputy, Arguments arguments) {

@@ -29,6 +29,7 @@ record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, 
         Math.max(
             1,
             agents.stream()
+                .skip(agents.size() > 1 ? 1 : 0)
                 .mapToLong(agent -> Math.max(agent.tokensRead(), agent.tokensReturned()))
                 .max()
                 .orElse(0));
@@ -54,7 +55,7 @@ record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, 
     print(
         "<div><dt>Subagents<dd>%s</div><div><dt>Not completed<dd>%s</div><div><dt>Time<dd>%s</div><div><dt>Tokens<dd>%s</div><div><dt>Cost<dd>%s</div><div><dt>Kept out of the main context<dd>%s</div></dl>",
         Text.grouped(agents.size() - 1),
-        agents.stream().filter(agent -> !agent.status().matches("completed|idle")).count(),
+        agents.stream().skip(1).filter(agent -> !agent.status().matches("completed|idle")).count(),
         Describe.time(span),
         Describe.tokens(total.total()),
         total.cost(),
@@ -106,7 +107,7 @@ record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, 
   }
 
   private static double percent(long part, long whole) {
-    return Math.max(0, Math.floor(part * 1000.0 / whole) / 10);
+    return Math.clamp(Math.floor(part * 1000.0 / whole) / 10, 0, 100);
   }
 
   /** Every value is escaped here, so no caller can forget. */

@@ -109,10 +109,19 @@ record AgentsMenu(Chat chat, Editor editor) {
         new Menu(() -> Styled.lines("The model is drafting it…", Styled.BOLD), List.of("Cancel")),
         answer::isDone);
     if (answer.getNow("").isEmpty()) {
+      chat.cancelErrand();
       return;
     }
     JsonNode draft = Json.objectIn(answer.join());
     String name = Json.text(draft, "name");
+    while (chat.deputy.agents().winners().containsKey(name)) {
+      name =
+          console.ask(
+              "There is already an agent named " + name + ". What should this one be called?");
+      if (name.isEmpty()) {
+        return;
+      }
+    }
     if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}-]{0,63}")
         || Json.text(draft, "prompt").isBlank()) {
       throw new DeputyException(

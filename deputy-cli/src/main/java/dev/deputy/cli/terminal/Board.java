@@ -7,6 +7,7 @@ import dev.deputy.cli.io.Describe;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
+import dev.deputy.journal.AgentRecord;
 import dev.deputy.model.Usage;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ final class Board implements Consumer<Event> {
   }
 
   private static final String QUEUED = "queued";
+  private static final String WAITING = "waiting for its subagents";
   private static final int FINISHED_KEPT = 200;
 
   private final Path cwd;
@@ -71,7 +73,7 @@ final class Board implements Consumer<Event> {
       case Event.Thinking _ -> task.step = "thinking";
       case Event.Calling calling -> task.step = Describe.call(calling.call(), cwd);
       case Event.Approval _ -> task.step = "waiting for your answer";
-      case Event.Waiting _ -> task.step = "waiting for its subagents";
+      case Event.Waiting _ -> task.step = WAITING;
       case Event.Retrying retry -> task.step = "retry " + retry.attempt() + ": " + retry.cause();
       case Event.Replied replied -> task.usage = task.usage.plus(replied.reply().usage());
       case Event.Ended ended -> {
@@ -96,6 +98,23 @@ final class Board implements Consumer<Event> {
 
   synchronized boolean isBusy() {
     return !running.isEmpty();
+  }
+
+  synchronized boolean isMainBusy() {
+    return running.containsKey(AgentInfo.MAIN) && !running.get(AgentInfo.MAIN).step.equals(WAITING);
+  }
+
+  /** Lists the subagents that ended in an earlier process. */
+  synchronized void recall(AgentRecord main) {
+    main.tree()
+        .skip(1)
+        .filter(agent -> !agent.outcomes().isEmpty())
+        .forEach(
+            agent -> {
+              var task = new Task(agent.info());
+              task.outcome = agent.outcomes().getLast();
+              finished.putFirst(agent.info().id(), task);
+            });
   }
 
   /** The subagents: those running, as a tree, then the latest to finish. */

@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.jline.utils.AttributedString;
+import org.jspecify.annotations.Nullable;
 
 /** One session on the screen. */
 final class Chat implements Console.Scene {
@@ -36,6 +37,7 @@ final class Chat implements Console.Scene {
 
   private volatile String hint = "/help lists commands and keys";
   private volatile String errand = "";
+  private @Nullable Thread runner;
 
   /** Something slow that the user asked for. It gives words for them, or none. */
   interface Errand {
@@ -80,8 +82,49 @@ final class Chat implements Console.Scene {
   public List<AttributedString> below() {
     return Stream.concat(
             board.lines(console.width(), Math.min(12, console.height() / 3)).stream(),
-            status.lines(errand.isEmpty() ? hint : errand).stream())
+            status
+                .lines(
+                    questions.isWaiting()
+                        ? "an agent has a question: send or clear this line to see it"
+                        : errand.isEmpty() ? hint : errand)
+                .stream())
         .toList();
+  }
+
+  @Override
+  public void cancelled() {
+    if (questions.isAsking()) {
+      stopAll();
+    }
+  }
+
+  boolean isBusy() {
+    return board.isBusy() || !errand.isEmpty();
+  }
+
+  void stopAll() {
+    cancelErrand();
+    session.stop();
+  }
+
+  synchronized void cancelErrand() {
+    if (runner != null) {
+      runner.interrupt();
+    }
+  }
+
+  private synchronized void running(@Nullable Thread thread, String doing) {
+    runner = thread;
+    errand = doing;
+  }
+
+  /** Asks first if that would stop agents. */
+  boolean mayLeave() {
+    return !board.isBusy()
+        || console.choose(
+                "Agents are still at work.",
+                List.of("Let them go on", "Stop them, and leave this session"))
+            == 1;
   }
 
   void refreshStatus() {
@@ -93,7 +136,7 @@ final class Chat implements Console.Scene {
   }
 
   void send(String prompt) {
-    boolean queued = board.isBusy();
+    boolean queued = board.isMainBusy();
     later(
         "sending",
         () -> {
@@ -106,7 +149,7 @@ final class Chat implements Console.Scene {
   void later(String doing, Errand work) {
     errands.execute(
         () -> {
-          errand = doing + "…";
+          running(Thread.currentThread(), doing + "…");
           try {
             tell(work.run());
           } catch (ModelException | RuntimeException e) {
@@ -114,7 +157,7 @@ final class Chat implements Console.Scene {
           } catch (InterruptedException e) {
             tell("Interrupted.");
           } finally {
-            errand = "";
+            running(null, "");
           }
         });
   }

@@ -30,17 +30,20 @@ record Completions(Deputy deputy) implements Completer {
                       (skill.text("argument-hint") + " " + skill.description()).strip(),
                       true,
                       candidates));
-    } else if (word.startsWith("@")) {
+    } else if (word.contains("@")) {
+      // Chinese puts no space before a mention.
+      String lead = word.substring(0, word.lastIndexOf('@') + 1);
       deputy
           .agents()
           .agents()
-          .forEach(agent -> add("@agent-" + agent.name(), agent.description(), true, candidates));
-      String typed = word.substring(1, Math.max(1, word.lastIndexOf('/') + 1));
-      Path folder = deputy.folder().resolve(typed);
+          .forEach(
+              agent -> add(lead + "agent-" + agent.name(), agent.description(), true, candidates));
+      String typed = word.substring(0, Math.max(lead.length(), word.lastIndexOf('/') + 1));
+      Path folder = deputy.folder().resolve(typed.substring(lead.length()));
       for (Path entry : Files.isReadable(folder) ? Disk.list(folder) : List.<Path>of()) {
-        if (!Disk.name(entry).startsWith(".") || word.startsWith(".", typed.length() + 1)) {
+        if (!Disk.name(entry).startsWith(".") || word.startsWith(".", typed.length())) {
           add(
-              "@" + typed + Disk.name(entry) + (Files.isDirectory(entry) ? "/" : ""),
+              typed + Disk.name(entry) + (Files.isDirectory(entry) ? "/" : ""),
               "",
               !Files.isDirectory(entry),
               candidates);

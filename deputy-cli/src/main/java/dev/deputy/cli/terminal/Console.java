@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 import org.jline.keymap.KeyMap;
 import org.jline.reader.Binding;
 import org.jline.reader.EndOfFileException;
-import org.jline.reader.MaskingCallback;
 import org.jline.reader.Widget;
 import org.jline.reader.impl.DefaultParser;
 import org.jline.reader.impl.LineReaderImpl;
@@ -37,6 +36,9 @@ final class Console extends LineReaderImpl {
     List<AttributedString> above();
 
     List<AttributedString> below();
+
+    /** Ctrl-C was pressed in a menu. */
+    default void cancelled() {}
   }
 
   /** A line, or with {@code entered} false, what had been typed when reading was broken off. */
@@ -44,7 +46,6 @@ final class Console extends LineReaderImpl {
 
   private static final int FRAME_MILLIS = 50;
 
-  /** A menu waits for this long a pause, so that keys meant for the input never answer it. */
   private static final long PAUSE_NANOS = 500_000_000;
 
   private final boolean colored;
@@ -70,7 +71,7 @@ final class Console extends LineReaderImpl {
   private List<AttributedString> under = List.of();
   private final AtomicBoolean resized = new AtomicBoolean();
   private boolean brokenOff;
-  private long lastKey = System.nanoTime() - PAUSE_NANOS;
+  private long deafUntil = System.nanoTime();
 
   Console(Terminal terminal, boolean colored) {
     super(terminal, "deputy", new HashMap<>());
@@ -102,21 +103,49 @@ final class Console extends LineReaderImpl {
         "\r",
         "\n");
     menuKeys.setAmbiguousTimeout(60);
-    menuKeys.setNomatch(widget(() -> {}));
-    menuKeys.bind(widget(() -> requireNonNull(menu).move(-1)), "\033[A", "\033OA", "k");
-    menuKeys.bind(widget(() -> requireNonNull(menu).move(1)), "\033[B", "\033OB", "j", "\t");
-    menuKeys.bind(widget(this::acceptLine), "\r", "\n");
-    menuKeys.bind(widget(this::stopReading), "\033", "\3", "\4");
+    menuKeys.setNomatch(widget(this::strayKey));
+    menuKeys.bind(widget(() -> requireNonNull(menu).move(-1)), "\033[A", "\033OA");
+    menuKeys.bind(widget(() -> requireNonNull(menu).move(1)), "\033[B", "\033OB", "\t");
     menuKeys.bind(
         widget(
             () -> {
-              if (requireNonNull(menu).pick(Integer.parseInt(getLastBinding()) - 1)) {
+              if (isListening()) {
+                acceptLine();
+              } else {
+                strayKey();
+              }
+            }),
+        "\r",
+        "\n");
+    menuKeys.bind(widget(this::stopReading), "\033", "\4");
+    menuKeys.bind(
+        widget(
+            () -> {
+              scene.cancelled();
+              stopReading();
+            }),
+        "\3");
+    menuKeys.bind(
+        widget(
+            () -> {
+              if (!isListening()) {
+                strayKey();
+              } else if (requireNonNull(menu).pick(Integer.parseInt(getLastBinding()) - 1)) {
                 acceptLine();
               }
             }),
-        KeyMap.range("1-9"));
+        KeyMap.range("0-9"));
     menuKeys.bind(
         widget(() -> bindingReader.readStringUntil(BRACKETED_PASTE_END)), BRACKETED_PASTE_BEGIN);
+  }
+
+  /** Keys meant for the input must not answer a menu, so it takes none while typing goes on. */
+  private void strayKey() {
+    deafUntil = System.nanoTime() + PAUSE_NANOS;
+  }
+
+  private boolean isListening() {
+    return System.nanoTime() - deafUntil >= 0;
   }
 
   private static Widget widget(Runnable action) {
@@ -144,21 +173,39 @@ final class Console extends LineReaderImpl {
 
   void print(List<AttributedString> lines) {
     if (!lines.isEmpty()) {
-      printAbove(
-          lines.stream().map(line -> shown(line).toAnsi(terminal)).collect(joining("\n")) + "\n");
+      printAbove(lines.stream().map(line -> ansi(shown(line))).collect(joining("\n")) + "\n");
     }
+  }
+
+  /**
+   * JLine's own conversion would rewrite box-drawing characters, and with them directory trees and
+   * diffs.
+   */
+  private static String ansi(AttributedString line) {
+    var text = new StringBuilder();
+    for (int at = 0; at < line.length(); at = line.runLimit(at)) {
+      String run = line.toString().substring(at, line.runLimit(at));
+      text.append(
+          line.styleAt(at).equals(Styled.PLAIN)
+              ? run
+              : "\033[" + line.styleAt(at).toAnsi() + "m" + run + "\033[0m");
+    }
+    return text.toString();
   }
 
   void print(String text, AttributedStyle style) {
     print(Styled.lines(text, style));
   }
 
-  /** Reads a line. Ctrl-D on an empty one throws {@link EndOfFileException}. */
-  Typed read(String prompt, String start, BooleanSupplier until) {
+  /**
+   * Reads a line, or breaks off while it is empty. Ctrl-D on an empty one throws {@link
+   * EndOfFileException}.
+   */
+  Typed read(String prompt, BooleanSupplier until) {
     label = prompt;
     breakOff = until;
     brokenOff = false;
-    String line = readLine(prompt, null, (MaskingCallback) null, start);
+    String line = readLine(prompt);
     return new Typed(line, !brokenOff);
   }
 
@@ -167,7 +214,7 @@ final class Console extends LineReaderImpl {
     print(question, Styled.BOLD);
     setVariable(DISABLE_HISTORY, true);
     try {
-      Typed answer = read("? ", "", () -> false);
+      Typed answer = read("? ", () -> false);
       print(answer.entered ? answer.text : "", Styled.PLAIN);
       return answer.entered ? answer.text.strip() : "";
     } catch (EndOfFileException e) {
@@ -181,10 +228,18 @@ final class Console extends LineReaderImpl {
   int choose(Menu options, BooleanSupplier lapsed) {
     menu = options;
     try {
-      return read("", "", lapsed).entered ? options.chosen() : -1;
+      return read("", lapsed).entered ? options.chosen() : -1;
+    } catch (EndOfFileException e) {
+      return -1;
     } finally {
       menu = null;
     }
+  }
+
+  /** As {@link #choose(Menu, BooleanSupplier)}, for a menu that the user did not ask for. */
+  int interject(Menu options, BooleanSupplier lapsed) {
+    strayKey();
+    return choose(options, lapsed);
   }
 
   int choose(String title, List<String> options) {
@@ -209,9 +264,7 @@ final class Console extends LineReaderImpl {
         startAfresh();
       }
       scene.advance();
-      if (local == null
-          && breakOff.getAsBoolean()
-          && (menu != null || System.nanoTime() - lastKey > PAUSE_NANOS)) {
+      if (local == null && breakOff.getAsBoolean() && (menu != null || buf.length() == 0)) {
         return widget(this::stopReading);
       }
       if (compose()) {
@@ -219,9 +272,7 @@ final class Console extends LineReaderImpl {
         flush();
       }
     } while (peekCharacter(FRAME_MILLIS) == NonBlockingReader.READ_EXPIRED);
-    Binding binding = super.readBinding(menu == null ? keys : menuKeys, local);
-    lastKey = System.nanoTime();
-    return binding;
+    return super.readBinding(menu == null ? keys : menuKeys, local);
   }
 
   @Override
@@ -256,7 +307,8 @@ final class Console extends LineReaderImpl {
 
   /** Lays out the live area, and says whether it changed. */
   private boolean compose() {
-    List<AttributedString> over = menu == null ? scene.above() : menu.lines(height() - 2);
+    List<AttributedString> over =
+        menu == null ? scene.above() : menu.lines(width(), height() - 2, isListening());
     List<AttributedString> next = menu == null ? fitted(scene.below()) : List.of();
     var top = new AttributedStringBuilder();
     fitted(over).forEach(line -> top.append(line).append('\n'));

@@ -40,8 +40,15 @@ final class Markdown {
   private Markdown() {}
 
   static List<AttributedString> render(String text, int width) {
+    // CommonMark ends no bold text between punctuation and a letter, which is where Chinese ends
+    // it.
     try {
-      return blocks(PARSER.parse(text), width, true);
+      return blocks(
+          PARSER.parse(
+              text.replaceAll(
+                  "([：，。！？；）])\\*\\*(?=\\p{IsHan})(?<=\\*\\*[^*\\n]{1,200}\\*\\*)", "**$1")),
+          width,
+          true);
     } catch (StackOverflowError nestedTooDeep) {
       return Styled.lines(text, Styled.PLAIN);
     }

@@ -12,6 +12,7 @@ final class Menu {
   private final Supplier<List<AttributedString>> heading;
   private final List<String> options;
   private int chosen;
+  private boolean typed;
 
   Menu(Supplier<List<AttributedString>> heading, List<String> options) {
     this.heading = heading;
@@ -23,27 +24,41 @@ final class Menu {
   }
 
   void move(int steps) {
+    typed = false;
     chosen = Math.floorMod(chosen + steps, options.size());
   }
 
+  /**
+   * Moves to an option, and says whether that settles it. In a longer list, a digit may be the
+   * start of a number.
+   */
   boolean pick(int index) {
-    chosen = index < options.size() ? index : chosen;
-    return index < options.size();
+    int continued = (chosen + 1) * 10 + index;
+    chosen =
+        typed && continued < options.size()
+            ? continued
+            : index >= 0 && index < options.size() ? index : chosen;
+    typed = true;
+    return chosen == index && options.size() <= SHOWN;
   }
 
-  List<AttributedString> lines(int height) {
+  List<AttributedString> lines(int width, int height, boolean listening) {
     int first = Math.clamp(chosen - SHOWN / 2, 0, Math.max(0, options.size() - SHOWN));
     List<AttributedString> lines = new ArrayList<>(heading.get());
     for (int i = first; i < Math.min(options.size(), first + SHOWN); i++) {
-      lines.add(
+      AttributedString option =
           Styled.of(
               (i == chosen ? "❯ " : "  ") + (i + 1) + ". " + options.get(i).replace('\n', ' '),
-              i == chosen ? Styled.ACCENT : Styled.PLAIN));
+              i == chosen ? Styled.ACCENT : Styled.PLAIN);
+      lines.addAll(
+          i == chosen ? Styled.wrap(option, width).stream().limit(6).toList() : List.of(option));
     }
     lines.add(
         Styled.of(
-            "↑ ↓ Enter, or a number · Esc backs out"
-                + (options.size() > SHOWN ? " · " + options.size() + " in all" : ""),
+            !listening
+                ? "…"
+                : "↑ ↓ Enter, or a number · Esc backs out"
+                    + (options.size() > SHOWN ? " · " + options.size() + " in all" : ""),
             Styled.DIM));
     return lines.subList(Math.max(0, lines.size() - height), lines.size());
   }

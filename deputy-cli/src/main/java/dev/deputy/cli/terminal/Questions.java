@@ -24,6 +24,8 @@ final class Questions implements Approver {
   private final Console console;
   private final Queue<Pending> waiting = new ConcurrentLinkedQueue<>();
 
+  private boolean asking;
+
   Questions(Console console) {
     this.console = console;
   }
@@ -46,11 +48,17 @@ final class Questions implements Approver {
     return !waiting.isEmpty();
   }
 
+  /** Whether a question is on the screen. */
+  boolean isAsking() {
+    return asking;
+  }
+
   void askNext() {
     Pending pending = waiting.poll();
     if (pending == null) {
       return;
     }
+    asking = true;
     try {
       pending.answer.complete(
           switch (pending.request.call().name()) {
@@ -59,12 +67,13 @@ final class Questions implements Approver {
             default -> approval(pending);
           });
     } finally {
+      asking = false;
       pending.answer.complete(Decision.deny("The question could not be put to the user."));
     }
   }
 
   private int choose(Pending pending, String question, List<String> options) {
-    return console.choose(
+    return console.interject(
         new Menu(
             () ->
                 Styled.wrap(

@@ -8,6 +8,7 @@ import dev.deputy.cli.io.Describe;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
 import dev.deputy.journal.SessionStore;
+import dev.deputy.permission.Rule;
 import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolNames;
 import dev.deputy.server.Server;
@@ -113,10 +114,10 @@ enum Slash {
         console.print("Agents may now work in " + rest + ".", Styled.PLAIN);
       }
       case RESUME -> {
-        return mayLeave(chat) ? resume(chat, rest) : null;
+        return chat.mayLeave() ? resume(chat, rest) : null;
       }
       case CLEAR -> {
-        if (mayLeave(chat)) {
+        if (chat.mayLeave()) {
           console.print("A new session. /resume brings the last one back.", Styled.DIM);
           return chat.deputy.newSession();
         }
@@ -145,14 +146,6 @@ enum Slash {
       throw new DeputyException("Use /" + word() + " " + help + ".");
     }
     return rest;
-  }
-
-  private static boolean mayLeave(Chat chat) {
-    return !chat.board.isBusy()
-        || chat.console.choose(
-                "Agents are still at work.",
-                List.of("Let them go on", "Stop them, and leave this session"))
-            == 1;
   }
 
   private static @Nullable Session resume(Chat chat, String id) {
@@ -184,6 +177,14 @@ enum Slash {
 
   private static String permissions(Session session, String[] words) {
     Rules rules = session.rules();
+    for (String rule :
+        words.length == 2 && !words[0].equals("mode")
+            ? ToolNames.split(words[1])
+            : List.<String>of()) {
+      if (!ToolNames.isPlausible(new Rule(rule, "/permissions", rules.anchors(), false).tool())) {
+        throw new DeputyException(rule + " names no tool. Check its spelling.");
+      }
+    }
     switch (words.length == 2 ? words[0] : words[0].isEmpty() ? "" : "incomplete") {
       case "allow" -> rules.grant(ToolNames.split(words[1]));
       case "deny" -> rules.forbid(ToolNames.split(words[1]), "denied in this session");

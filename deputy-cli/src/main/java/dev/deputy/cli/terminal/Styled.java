@@ -31,7 +31,7 @@ final class Styled {
           "red", 1, "green", 2, "yellow", 3, "blue", 4, "purple", 5, "cyan", 6, "orange", 208,
           "pink", 212);
 
-  // JLine rewrites light box-drawing characters, so the screen uses heavy and rounded ones.
+  // JLine rewrites light box-drawing characters, so the live area uses heavy and rounded ones.
 
   private Styled() {}
 

@@ -26,6 +26,7 @@ import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jline.utils.InfoCmp;
+import org.jline.utils.NonBlockingReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,8 @@ public final class TerminalMode {
   /** It asks the terminal nothing, since waiting for an answer would delay the prompt. */
   public static TerminalBuilder terminal() {
 
+    // Under tmux, the alternate character set would show as letters.
+    System.setProperty(TerminalBuilder.PROP_DISABLE_ALTERNATE_CHARSET, "true");
     return TerminalBuilder.builder().provider("jni").encoding(UTF_8).graphemeCluster(false);
   }
 
@@ -157,6 +160,7 @@ public final class TerminalMode {
     chat.record()
         .ifPresent(
             main -> {
+              chat.board.recall(main);
               console.print("Resumed " + chat.session.id(), Styled.DIM);
               if (!main.outcomes().isEmpty()) {
                 console.print(Markdown.render(main.outcomes().getLast().report(), console.width()));
@@ -173,20 +177,17 @@ public final class TerminalMode {
 
   /** Gives the session to go on with, or null to leave. */
   private @Nullable Session talk(Chat chat, Editor editor) {
-    String draft = "";
+
     while (!leaving) {
       try {
         if (questions.isWaiting()) {
           questions.askNext();
           continue;
         }
-        Console.Typed typed = console.read("> ", draft, questions::isWaiting);
-        draft = typed.entered() ? "" : typed.text();
+        Console.Typed typed = console.read("> ", questions::isWaiting);
         String line = typed.entered() ? typed.text().strip() : "";
         Slash command = Slash.named(line);
-        if (command == Slash.EXIT) {
-          return null;
-        }
+        leaving |= command == Slash.EXIT && chat.mayLeave();
         if (command != null) {
           console.print("> " + line, Styled.BOLD);
           Session next = command.run(chat, editor, line.replaceFirst("^\\S+\\s*", ""));
@@ -198,7 +199,7 @@ public final class TerminalMode {
           submit(chat, line);
         }
       } catch (EndOfFileException e) {
-        return null;
+        leaving = console.peekCharacter(1) == NonBlockingReader.EOF || chat.mayLeave();
       } catch (UserInterruptException e) {
         chat.session.stop();
       } catch (IOException | DeputyException | InvalidPathException e) {
@@ -221,6 +222,7 @@ public final class TerminalMode {
           if (console.isAsking()) {
             console.stopReading();
           } else {
+            chat.cancelErrand();
             chat.session.interrupt();
           }
         },
@@ -249,18 +251,18 @@ public final class TerminalMode {
   }
 
   /**
-   * Ctrl-C backs out of a question, else stops every agent, else clears the line, else leaves at
-   * the second press.
+   * Ctrl-C backs out of a question, else stops every agent, else clears the line (first, if a
+   * question waits for that), else leaves at the second press.
    */
   private void cancel(Chat chat) {
-    boolean idle = !console.isAsking() && !chat.board.isBusy() && console.getBuffer().length() == 0;
+    boolean idle = !console.isAsking() && !chat.isBusy() && console.getBuffer().length() == 0;
     leaving = idle && warned;
     warned = idle;
     chat.hint(idle ? "Ctrl-C again leaves" : "");
     if (leaving || console.isAsking()) {
       console.stopReading();
-    } else if (chat.board.isBusy()) {
-      chat.session.stop();
+    } else if (chat.isBusy() && !(questions.isWaiting() && console.getBuffer().length() > 0)) {
+      chat.stopAll();
     } else {
       console.getBuffer().clear();
     }

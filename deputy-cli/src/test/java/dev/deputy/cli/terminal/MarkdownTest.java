@@ -24,6 +24,11 @@ class MarkdownTest {
   }
 
   @Test
+  void boldTextMayEndInChinesePunctuation() {
+    assertThat(Markdown.render("**注意：**这是重点", 40).getFirst()).hasToString("注意：这是重点");
+  }
+
+  @Test
   void anEscapeWrittenAsAnEntityIsShownToo() {
     assertThat(Markdown.render("1. a &#27;[2J\n   - [b](http://x)", 40))
         .extracting(AttributedString::toString)

@@ -1,0 +1,68 @@
+package dev.deputy.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.deputy.Deputy;
+import dev.deputy.base.Text;
+import dev.deputy.batch.Batch;
+import dev.deputy.journal.Journal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Opens files that earlier versions wrote. Those files never change. */
+class StoredFormatsTest extends EngineTest {
+  private static final String SESSION = "00000000-0000-4000-8000-000000000001";
+
+  private void restore(String name, String to) throws IOException {
+    bench.write(
+        to,
+        Text.resource(getClass(), "format1/" + name)
+            .replace("/PROJECT", bench.project().toString()));
+  }
+
+  @Test
+  void aSessionOfFormat1GoesOn() throws Exception {
+    restore("main.jsonl", "~/.deputy/sessions/" + SESSION + "/main.jsonl");
+    restore("agent.jsonl", "~/.deputy/sessions/" + SESSION + "/a000000000001.jsonl");
+    model
+        .agent("main")
+        .calls("SendMessage", Map.of("to", "a000000000001", "message", "More"))
+        .says("ok");
+    model.agent("w").says("{\"note\": \"again\"}");
+    try (Deputy deputy = bench.builder().trust(true).build()) {
+      assertThat(deputy.resume(SESSION).run("Go on").completed()).isTrue();
+    }
+    assertThat(lastText("main")).contains("GIST", "again");
+    assertThat(lastText("w")).contains("żółć 合同", "signature", "More");
+  }
+
+  @Test
+  void trustAndBatchProgressOfFormat1Count() throws Exception {
+    restore("trust.json", "~/.deputy/trust.json");
+    restore("out.jsonl.progress", "out.jsonl.progress");
+    bench.agent("plain");
+    bench.write("in.csv", "id\n1\n");
+    try (Deputy deputy = bench.builder().build()) {
+      assertThat(deputy.isTrusted()).isTrue();
+      assertThat(
+              deputy
+                  .map(
+                      Batch.ofRows("plain", Path.of("in.csv"), "{{id}}", Path.of("out.jsonl")),
+                      _ -> {})
+                  .kept())
+          .isOne();
+    }
+    assertThat(bench.read("out.jsonl")).contains("STORED");
+  }
+
+  @Test
+  void aNewerFormatIsRefusedAndLeftAlone() throws Exception {
+    Path journal = bench.write("main.jsonl", "{\"type\": \"Start\", \"format\": 2}\n");
+    assertThatThrownBy(() -> new Journal(journal, Clock.systemUTC()).replay((_, _) -> {}))
+        .hasMessageContaining("newer Deputy");
+  }
+}
