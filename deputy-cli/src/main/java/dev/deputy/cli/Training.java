@@ -23,6 +23,8 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Exercises the usual paths once at build time, so that the JVM can record them in its AOT cache.
@@ -32,6 +34,11 @@ public final class Training {
 
   public static void main(String[] arguments)
       throws IOException, java.security.GeneralSecurityException {
+    // The cache is only a help, so a build must never hang on it.
+    var _ =
+        CompletableFuture.runAsync(
+            () -> Runtime.getRuntime().halt(1),
+            CompletableFuture.delayedExecutor(2, TimeUnit.MINUTES));
     Path root = Files.createTempDirectory("deputy-training").toRealPath();
     Path project = root.resolve("project");
     Map<String, String> files =
@@ -101,7 +108,8 @@ public final class Training {
             .size(org.jline.terminal.Size.of(80, 24))
             .streams(new PipedInputStream(keys), OutputStream.nullOutputStream())
             .build()) {
-      keys.write("/help\rgo\r/context\r/exit\r".getBytes(UTF_8));
+      // The 2 answers the question that leaving asks while an agent works.
+      keys.write("/help\rgo\r/context\r/exit\r2".getBytes(UTF_8));
       keys.flush();
       TerminalMode.run(
           new dev.deputy.cli.io.Arguments(List.of(), Command.MAIN.flags(), io.cwd()), io, terminal);
