@@ -150,6 +150,10 @@ public final class Session implements AutoCloseable {
     main.model(name);
   }
 
+  /**
+   * Adds a working folder, with its agents and skills, for every session of this session's {@link
+   * Deputy}.
+   */
   public void addFolder(Path folder) {
     main.addFolder(folder);
   }

@@ -231,6 +231,19 @@ public final class BatchRun implements AutoCloseable {
     listener.accept(status);
   }
 
+  private synchronized void discount(Item changed) {
+    notices.accept(changed.key() + " has changed since it was read.");
+    status =
+        new Batch.Status(
+            status.total(),
+            Math.max(0, status.completed() - 1),
+            status.kept(),
+            status.failed() + 1,
+            status.denied(),
+            status.spent(),
+            status.halt());
+  }
+
   private synchronized void halt(String why) {
     status =
         new Batch.Status(
@@ -266,8 +279,7 @@ public final class BatchRun implements AutoCloseable {
                     : line.outcome());
             written++;
             if (stale) {
-              notices.accept(
-                  item.key() + " has changed since it was read. Run the batch again for it.");
+              discount(item);
             }
           }
         }

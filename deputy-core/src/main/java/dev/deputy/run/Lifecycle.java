@@ -106,13 +106,15 @@ final class Lifecycle {
       alarm.interrupt();
     }
     agent.releaseSlot();
+    // If only the main agent's requests fail, healthy agents and commands go on, and their reports
+    // wait for its next run.
+    boolean othersGoOn = agent.info.isMain() && ending.reason() == Reason.API_ERROR;
+    if (othersGoOn && agent.children.hasRunning()) {
+      agent.notice(agent.workspace.withoutKeys(ending.cause()) + ". The subagents finish first.");
+    }
     // When the user interrupts the main agent's turn, its background agents go on.
     if (!(agent.info.isMain() && ending.reason() == Reason.STOPPED_BY_USER)) {
-      // If only the main agent's requests fail, healthy agents finish, and their reports wait for
-      // --continue.
-      agent.children.stopAll(
-          new Stop(Reason.STOPPED, "its parent ended"),
-          !(agent.info.isMain() && ending.reason() == Reason.API_ERROR));
+      agent.children.stopAll(new Stop(Reason.STOPPED, "its parent ended"), !othersGoOn);
       agent.children.join();
     }
     long unread =
@@ -125,7 +127,9 @@ final class Lifecycle {
                     + (unread == 0 ? "" : "; " + Text.count(unread, "message") + " unread")),
             null,
             putAway());
-    agent.commands.sweep();
+    if (!othersGoOn) {
+      agent.commands.sweep();
+    }
     try {
       try {
         dispatcher.refuseCalls("Not run: " + ending.cause() + ".");

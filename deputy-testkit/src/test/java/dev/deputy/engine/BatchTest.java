@@ -182,9 +182,12 @@ class BatchTest extends EngineTest {
     assertThat(column("report"))
         .containsExactly(
             "{\"id\":\"1\",\"a\":\"x\",\"b\":\"x\"}", "{\"id\":\"2\",\"a\":\"x\",\"b\":\"x\"}");
-    map(
-        bench.builder().listener(saves),
-        Batch.ofFiles("w", "in.csv", "{{path}}", Path.of("files.jsonl")));
+    assertThat(
+            map(
+                    bench.builder().listener(saves),
+                    Batch.ofFiles("w", "in.csv", "{{path}}", Path.of("files.jsonl")))
+                .isComplete())
+        .isFalse();
     assertThat(bench.read("files.jsonl")).contains("has changed since it was read");
   }
 }
