@@ -131,13 +131,14 @@ class DocumentsTest {
             "# 二 (a hidden sheet)");
   }
 
-  @Test
-  void aLargePictureIsShrunk() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"png", "jpg", "gif", "tiff"})
+  void aLargePictureIsShrunk(String format) throws Exception {
     ImageIO.write(
         new BufferedImage(4000, 2000, BufferedImage.TYPE_INT_RGB),
-        "png",
-        bench.path("a.png").toFile());
-    var image = (Block.Image) call("Read", Map.of("file_path", "a.png")).content().getFirst();
+        format,
+        bench.path("a." + format).toFile());
+    var image = (Block.Image) call("Read", Map.of("file_path", "a." + format)).content().getFirst();
     assertThat(
             ImageIO.read(new ByteArrayInputStream(Base64.getDecoder().decode(image.data())))
                 .getWidth())
