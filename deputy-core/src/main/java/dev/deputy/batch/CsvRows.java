@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -37,6 +38,9 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
   record Row(ObjectNode values, String fault) {}
 
   private static final int SAMPLE = 50;
+
+  /** Excel's separator hint, and the code fence round a table that was copied from a chat. */
+  private static final Pattern WRAPPING = Pattern.compile("sep=.?|```\\w*");
 
   /**
    * The header is the row that has the task's columns, and the separator is the one that splits the
@@ -187,7 +191,7 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
         .trimWhitespacesAroundQuotes(true)
         .ofCsvRecord(text)
         .stream()
-        .filter(record -> !record.getField(0).matches("sep=.?"));
+        .filter(record -> !WRAPPING.matcher(record.getField(0)).matches());
   }
 
   private static List<String> cells(CsvRecord record) {

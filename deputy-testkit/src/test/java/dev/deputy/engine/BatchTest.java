@@ -76,6 +76,7 @@ class BatchTest extends EngineTest {
         "\uFEFFID;Name\r\n1;Żytko, A\r\n;\r\n2;青山",
         "Customers of October\n\nid\tname\n1\tŻytko, A\n2\t青山\n",
         "sep=;\nid; name ;\n1; \"Żytko, A\";\n2;青山;\n",
+        "```csv\nid;name\n1;Żytko, A\n2;青山\n```\n",
         "Report,,\nid,name,note\n1,\"Żytko, A\"\n2,青山,x\n"
       })
   void rowsReadTheSameHoweverTheyAreSaved(String csv) throws Exception {
