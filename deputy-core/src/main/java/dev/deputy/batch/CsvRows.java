@@ -191,7 +191,8 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
         .trimWhitespacesAroundQuotes(true)
         .ofCsvRecord(text)
         .stream()
-        .filter(record -> !WRAPPING.matcher(record.getField(0)).matches());
+        .filter(
+            record -> !WRAPPING.matcher(record.getField(0)).matches() || filled(cells(record)) > 1);
   }
 
   private static List<String> cells(CsvRecord record) {

@@ -86,6 +86,13 @@ class BatchTest extends EngineTest {
   }
 
   @Test
+  void aRowThatOnlyStartsLikeAFenceOrHintIsKept() throws Exception {
+    bench.write("in.csv", "token,id\n```,1\nsep=,2\n");
+    rows("{{id}}", "out.jsonl");
+    assertThat(column("report")).containsExactly("1", "2");
+  }
+
+  @Test
   void aBadItemFailsAloneAndOnlyItIsRedone() throws Exception {
     bench.write("in.csv", "id,note\n1,a\n2,b\n3,too,many\n");
     failing.add("2");
