@@ -8,6 +8,7 @@ import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.run.BatchBasis;
 import dev.deputy.run.MainAgent;
 import dev.deputy.run.Options;
 import dev.deputy.run.Workspace;
@@ -83,8 +84,8 @@ public final class Deputy implements AutoCloseable {
     try (var run =
         new BatchRun(
             batch,
-            workspace.shapeOf(agents().get(batch.agent())),
-            workspace.approvals(),
+            BatchBasis.shape(workspace, agents().get(batch.agent())),
+            BatchBasis.approvals(workspace),
             workspace.cwd,
             workspace::notice,
             listener)) {

@@ -38,6 +38,7 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
   record Row(ObjectNode values, String fault) {}
 
   private static final int SAMPLE = 50;
+  private static final Pattern PADDING = Pattern.compile("^\\h+|\\h+$");
 
   /** Excel's separator hint, and the code fence round a table that was copied from a chat. */
   private static final Pattern WRAPPING = Pattern.compile("sep=.?|```\\w*");
@@ -127,7 +128,6 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
                   <= below.size();
             })
         .findFirst()
-        .filter(i -> wanted.isEmpty() || candidates.size() > 1)
         .or(() -> candidates.stream().findFirst())
         .orElse(-1);
   }
@@ -142,16 +142,16 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
       }
       marked = TextFile.charsetOf(start);
     }
-    try (Reader text = Files.newBufferedReader(copy, marked)) {
-      text.transferTo(Writer.nullWriter());
+    try {
+      decodeWhole(copy, marked);
       return marked;
     } catch (CharacterCodingException e) {
       Charset guess =
           Documents.installed()
               .orElseThrow(() -> new IOException(file + " is not UTF-8. Save it as UTF-8.", e))
               .encoding(copy);
-      try (Reader text = Files.newBufferedReader(copy, guess)) {
-        text.transferTo(Writer.nullWriter());
+      try {
+        decodeWhole(copy, guess);
       } catch (CharacterCodingException mixed) {
         throw new DeputyException(
             file + " has bytes that fit no one encoding. Save it as UTF-8.", mixed);
@@ -162,6 +162,12 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
               + guess
               + "; if letters look wrong, save it as UTF-8.");
       return guess;
+    }
+  }
+
+  private static void decodeWhole(Path file, Charset charset) throws IOException {
+    try (Reader text = Files.newBufferedReader(file, charset)) {
+      text.transferTo(Writer.nullWriter());
     }
   }
 
@@ -197,7 +203,7 @@ record CsvRows(Path file, Charset charset, char separator, int headerAt, List<St
 
   private static List<String> cells(CsvRecord record) {
     return record.getFields().stream()
-        .map(cell -> cell.replace("\r\n", "\n").replaceAll("^\\h+|\\h+$", ""))
+        .map(cell -> PADDING.matcher(cell.replace("\r\n", "\n")).replaceAll(""))
         .toList();
   }
 

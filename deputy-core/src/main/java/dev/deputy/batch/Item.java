@@ -75,11 +75,13 @@ record Item(String key, JsonNode label, ObjectNode values, @Nullable Path file, 
                               () ->
                                   Optional.<JsonNode>of(values).filter(_ -> name.equals(WHOLE_ROW)))
                           .orElseThrow(() -> new DeputyException("It has no " + name + "."));
-              return Matcher.quoteReplacement(
-                  value.isContainer()
-                      ? Json.write(value)
-                      : requireNonNullElse(Json.text(value), ""));
+              return Matcher.quoteReplacement(text(value));
             });
+  }
+
+  /** A value as a task or a cell shows it. */
+  static String text(JsonNode value) {
+    return value.isContainer() ? Json.write(value) : requireNonNullElse(Json.text(value), "");
   }
 
   long modified() {

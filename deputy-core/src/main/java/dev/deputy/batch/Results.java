@@ -92,9 +92,9 @@ final class Results implements AutoCloseable {
     } else {
       csv.writeRecord(
           cells(
-              Stream.of(text(item.label())),
-              inputs.stream().map(name -> text(item.values().path(name))),
-              fields.stream().map(name -> text(output.path(name))),
+              Stream.of(Item.text(item.label())),
+              inputs.stream().map(name -> Item.text(item.values().path(name))),
+              fields.stream().map(name -> Item.text(output.path(name))),
               Stream.of(
                   Records.name(outcome.status()),
                   outcome.report(),
@@ -102,10 +102,6 @@ final class Results implements AutoCloseable {
                   cause)));
     }
     out.flush();
-  }
-
-  private static String text(JsonNode value) {
-    return value.isContainer() ? Json.write(value) : requireNonNullElse(Json.text(value), "");
   }
 
   private static List<String> cells(

@@ -91,7 +91,7 @@ final class Explanation {
         .rules
         .deny()
         .forEach(rule -> settings.add(new Setting("deny", rule.text(), rule.origin())));
-    workspace.hooks.forEach(
+    workspace.hooks.all.forEach(
         hook ->
             settings.add(
                 new Setting(

@@ -73,7 +73,7 @@ final class Hooks {
   }
 
   private Stream<Hook> applying(String event) {
-    List<Hook> all = new ArrayList<>(agent.workspace.hooks);
+    List<Hook> all = new ArrayList<>(agent.workspace.hooks.all);
     all.addAll(agent.spec.hooks());
     all.addAll(added);
     for (Agent above = agent.parent; above != null; above = above.parent) {

@@ -76,12 +76,7 @@ public final class MainAgent implements AutoCloseable {
           workspace.options.model == null && transcript.setup() != null
               ? transcript.setup().model()
               : null;
-      RunSpec spec =
-          Resolver.resolve(
-              workspace,
-              definition,
-              null,
-              new Resolver.Call(null, pinned, null, null, false, false));
+      RunSpec spec = Resolver.resolve(workspace, definition, null, Resolver.Call.pinnedTo(pinned));
       agent =
           new Agent(
               tree,
@@ -311,11 +306,7 @@ public final class MainAgent implements AutoCloseable {
     ModelRef model = workspace.models.resolve(name, null);
     agent.account.requirePrice(model, workspace.models.lane(model));
     agent.spec =
-        Resolver.resolve(
-            workspace,
-            agent.spec.agent(),
-            null,
-            new Resolver.Call(null, model, null, null, false, false));
+        Resolver.resolve(workspace, agent.spec.agent(), null, Resolver.Call.pinnedTo(model));
   }
 
   public void addFolder(Path folder) {

@@ -51,7 +51,11 @@ public final class Resolver {
       @Nullable Boolean background,
       boolean worktree,
       boolean planning) {
-    public static final Call PLAIN = new Call(null, null, null, null, false, false);
+    public static final Call PLAIN = pinnedTo(null);
+
+    static Call pinnedTo(@Nullable ModelRef model) {
+      return new Call(null, model, null, null, false, false);
+    }
   }
 
   static final List<String> MEMORY_TOOLS = List.of("Read", "Write", "Edit");
@@ -420,7 +424,8 @@ public final class Resolver {
             ? List.of()
             : Hook.parse(agent.hooks(), agent.origin().where(), _ -> {});
     boolean allowed =
-        trusted && (workspace.allowsOwnHooks() || agent.origin().source() == Origin.Source.MANAGED);
+        trusted
+            && (workspace.hooks.allowsOwn() || agent.origin().source() == Origin.Source.MANAGED);
     if (!allowed && own.stream().anyMatch(Hook::isGuard)) {
       String refusal =
           "The agent "
@@ -436,7 +441,7 @@ public final class Resolver {
     }
     for (Hook hook : allowed ? own : List.<Hook>of()) {
       Hook effective =
-          workspace.declaredIn(
+          workspace.hooks.declaredIn(
               home(),
               parent != null && hook.event().equals("Stop")
                   ? new Hook("SubagentStop", "", hook.handler(), hook.origin(), null)

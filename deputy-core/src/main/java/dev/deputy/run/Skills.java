@@ -258,9 +258,9 @@ final class Skills {
   /** What a skill brings for the rest of the agent's life. */
   private void keep(Skill skill) {
     List<Hook> hooks =
-        agent.workspace.parseHooks(skill.header().get("hooks"), skill.origin().where());
+        agent.workspace.hooks.parse(skill.header().get("hooks"), skill.origin().where());
     boolean trusted = agent.workspace.trusts(skill.origin());
-    if (trusted && agent.workspace.allowsOwnHooks()) {
+    if (trusted && agent.workspace.hooks.allowsOwn()) {
       hooks.stream()
           .map(hook -> hook.withVariables(variables(skill)))
           .filter(hook -> !agent.hooks.added.contains(hook))

@@ -38,7 +38,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,7 +46,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -67,7 +65,7 @@ public final class Workspace implements AutoCloseable {
   public final Models models;
   public final SessionStore sessions;
   public final Extensions extensions;
-  final List<Hook> hooks = new ArrayList<>();
+  final ConfiguredHooks hooks;
   final List<Path> addedFolders = new CopyOnWriteArrayList<>();
   public final Map<String, String> childEnv;
   final Instructions instructions;
@@ -125,7 +123,7 @@ public final class Workspace implements AutoCloseable {
                 ? options.sessionFolder
                 : state.resolve("sessions"));
     settings.notices().forEach(this::notice);
-    loadHooks();
+    hooks = new ConfiguredHooks(settings, cwd, extensions.plugins, options.hooks, this::notice);
     var limits =
         new Limits(
             new Rules(settings, cwd, host.home()),
@@ -196,65 +194,12 @@ public final class Workspace implements AutoCloseable {
     return layers;
   }
 
-  private void loadHooks() {
-    Set<List<Object>> seen = new HashSet<>();
-    for (Settings.Layer layer : settings.layers()) {
-      if (layer.values().has("hooks")
-          && (layer.source() == Settings.Source.MANAGED
-              ? !settings.isPolicy("/disableAllHooks")
-              : allowsOwnHooks())) {
-        parseHooks(layer.values().path("hooks"), layer.origin()).stream()
-            .filter(hook -> seen.add(List.of(hook.event(), hook.matcher(), hook.handler())))
-            .map(
-                hook ->
-                    declaredIn(
-                        layer.source() == Settings.Source.PROJECT
-                                || layer.source() == Settings.Source.LOCAL
-                            ? layer.base()
-                            : cwd,
-                        hook))
-            .forEach(hooks::add);
-      }
-    }
-    for (Plugin plugin : allowsOwnHooks() ? extensions.plugins : List.<Plugin>of()) {
-      plugin
-          .configs("hooks", "hooks/hooks.json")
-          .forEach(
-              config ->
-                  parseHooks(config, "the plugin " + plugin.name())
-                      .forEach(hook -> hooks.add(hook.withVariables(plugin.variables()))));
-    }
-    hooks.addAll(options.hooks);
-  }
-
-  /**
-   * A hook finds its scripts from the folder that declared it, also in a session started below
-   * that.
-   */
-  Hook declaredIn(Path folder, Hook hook) {
-    return folder.equals(cwd)
-        ? hook
-        : hook.withVariables(Map.of("CLAUDE_PROJECT_DIR", folder.toString()));
-  }
-
-  List<Hook> parseHooks(JsonNode config, String origin) {
-    try {
-      return Hook.parse(config, origin, problem -> notice(origin + ": " + problem));
-    } catch (DeputyException e) {
-      throw new DeputyException(origin + ": " + e.getMessage() + ".", e);
-    }
-  }
-
-  boolean allowsOwnHooks() {
-    return !settings.isOn("/disableAllHooks") && !settings.isPolicy("/allowManagedHooksOnly");
-  }
-
   /** Says what an untrusted folder's settings lose, and refuses to go on without their guards. */
   void checkWithheld() {
     for (Settings.Withheld withheld : settings.withheld()) {
       if (withheld.key().equals("hooks")
-          && allowsOwnHooks()
-          && parseHooks(withheld.value(), withheld.origin()).stream().anyMatch(Hook::isGuard)) {
+          && hooks.allowsOwn()
+          && hooks.parse(withheld.value(), withheld.origin()).stream().anyMatch(Hook::isGuard)) {
         throw new DeputyException(
             withheld.origin()
                 + " has a PreToolUse guard, which cannot run in an untrusted folder, and nothing runs without it. "
@@ -311,44 +256,6 @@ public final class Workspace implements AutoCloseable {
   /** The agents as they were on disk no earlier than this {@link System#nanoTime}. */
   public Catalog catalog(long since) {
     return catalog.since(since);
-  }
-
-  /** All that shapes this agent's answers, as opposed to its limits. */
-  public JsonNode shapeOf(AgentDefinition agent) {
-    RunSpec spec =
-        Resolver.resolve(
-            this,
-            agent,
-            Resolver.resolve(this, Resolver.mainDefinition(this), null, Resolver.Call.PLAIN),
-            Resolver.Call.PLAIN);
-    return Json.object(
-        "agent",
-        agent.name(),
-        "prompt",
-        agent.prompt() + options.appendSubagentPrompt,
-        "model",
-        spec.model(),
-        "tools",
-        agent.tools(),
-        "skills",
-        agent.skills(),
-        "schema",
-        spec.outputSchema());
-  }
-
-  /** What decides whether a call is approved. */
-  public String approvals() {
-    return Json.write(
-        Json.object(
-            "mode",
-            options.mode,
-            "trusted",
-            trust.covers(cwd),
-            "rules",
-            settings.layers().stream()
-                .map(layer -> layer.values().get("permissions"))
-                .filter(Objects::nonNull)
-                .toList()));
   }
 
   public Catalog knownCatalog() {
