@@ -28,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
+    <test.timeout>5m</test.timeout>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF</errorprone>
   </properties>
 
@@ -39,6 +40,12 @@
         <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- Jackson 2 and 3 share it, and 3 needs the newer one. -->
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-annotations</artifactId>
+        <version>2.23</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -102,7 +109,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <deputy.root>${maven.multiModuleProjectDirectory}</deputy.root>
-            <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+            <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
       </plugin>

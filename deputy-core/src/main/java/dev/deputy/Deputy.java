@@ -7,6 +7,7 @@ import dev.deputy.definition.Catalog;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.SessionStore;
+import dev.deputy.model.ProviderInfo;
 import dev.deputy.plugin.Plugin;
 import dev.deputy.run.BatchBasis;
 import dev.deputy.run.MainAgent;
@@ -14,6 +15,7 @@ import dev.deputy.run.Options;
 import dev.deputy.run.Workspace;
 import dev.deputy.server.Server;
 import dev.deputy.settings.Settings;
+import dev.deputy.shell.Sandbox;
 import dev.deputy.skill.Skill;
 import dev.deputy.worktree.Worktrees;
 import java.io.IOException;
@@ -22,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -164,6 +167,16 @@ public final class Deputy implements AutoCloseable {
 
   public List<Plugin> plugins() {
     return workspace.extensions.plugins;
+  }
+
+  /** Every provider that a model can be named at, with its known models. It connects to none. */
+  public List<ProviderInfo> providers() {
+    return workspace.providers.describe();
+  }
+
+  /** Why commands cannot be sandboxed on this machine, and the fix. Empty if they can. */
+  public Optional<String> sandboxProblem() {
+    return Sandbox.problem(workspace.options.host);
   }
 
   /** The kept sessions of every project. */

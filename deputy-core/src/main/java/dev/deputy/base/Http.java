@@ -59,8 +59,13 @@ public final class Http {
                           Credentials.basic(proxy.username(), proxy.password()))
                       .build());
     }
-    // Without TLS among its options, OkHttp does not load the trust store.
-    return url.isHttps() ? client : client.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    if (!url.isHttps()) {
+      // Without TLS among its options, OkHttp does not load the trust store.
+      return client.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    }
+    Certificates.of(host)
+        .ifPresent(own -> client.sslSocketFactory(own.sslSocketFactory(), own.trustManager()));
+    return client;
   }
 
   public static java.net.Proxy proxy(HttpUrl url, Host host) {

@@ -70,6 +70,12 @@ public final class Text {
         + text.substring(tail);
   }
 
+  /** As {@link #ends}, for a limit in tokens. */
+  public static String endsInTokens(String text, long tokens) {
+    return ends(
+        text, (int) Math.min(text.length(), tokens * text.length() / Math.max(1, tokens(text))));
+  }
+
   /** The text on one short line. */
   public static String line(String text, int chars) {
     String line = first(text.strip(), chars * 4).replaceAll("[\\s\\u0085\\u2028\\u2029]+", " ");

@@ -50,7 +50,8 @@ public record Outcome(
     API_ERROR,
     TOO_LONG,
     SCHEMA,
-    ERROR
+    ERROR,
+    NO_PROGRESS
   }
 
   private static final int FILES_NAMED = 5;
@@ -58,7 +59,7 @@ public record Outcome(
   public Status status() {
     return switch (reason) {
       case COMPLETED -> Status.COMPLETED;
-      case MAX_TURNS, BUDGET, OUTPUT_LIMIT -> Status.PARTIAL;
+      case MAX_TURNS, BUDGET, OUTPUT_LIMIT, NO_PROGRESS -> Status.PARTIAL;
       case STOPPED, STOPPED_BY_USER, HOOK -> Status.STOPPED;
       case API_ERROR, TOO_LONG, SCHEMA, ERROR -> Status.FAILED;
     };

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,12 +48,12 @@ public final class ReadTool implements Tool<ReadTool.Input> {
   private static final long MAX_DOCUMENT_BYTES = 200L << 20;
 
   private final SeenFiles seen;
-  private final int maxTokens;
+  private final IntSupplier maxTokens;
 
   /** A long document is read in parts, and converted once. */
   private volatile @Nullable Extract last;
 
-  public ReadTool(SeenFiles seen, int maxTokens) {
+  public ReadTool(SeenFiles seen, IntSupplier maxTokens) {
     this.seen = seen;
     this.maxTokens = maxTokens;
   }
@@ -111,7 +112,7 @@ public final class ReadTool implements Tool<ReadTool.Input> {
       return ToolResult.error(file + " is over the limit of 200 MB for a document. Split it.");
     }
     return switch (kind) {
-      case PDF -> PdfPages.read(documents(file), file, input.pages, maxTokens);
+      case PDF -> PdfPages.read(documents(file), file, input.pages, maxTokens.getAsInt());
       case IMAGE -> new ToolResult(documents(file).image(file), false, null);
       case NOTEBOOK ->
           ToolResult.ok(
@@ -194,6 +195,6 @@ public final class ReadTool implements Tool<ReadTool.Input> {
         passed,
         Math.max(1, requireNonNullElse(input.offset, 1L)),
         input.limit == null || input.limit < 1 ? 2000 : input.limit,
-        maxTokens);
+        maxTokens.getAsInt());
   }
 }

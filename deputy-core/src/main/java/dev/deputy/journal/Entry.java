@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
  */
 public sealed interface Entry {
   /** The version of the format that this code writes. */
-  int FORMAT = 1;
+  int FORMAT = 2;
 
   /**
    * The first line. The definition is kept whole, so that a resumed agent has the limits that it
@@ -88,7 +88,10 @@ public sealed interface Entry {
   /** The model answered. */
   record Replied(Reply reply) implements Entry {}
 
-  /** A request outside the history was paid for: a summary or a verdict. */
+  /**
+   * A request that added nothing to the history was paid for: a summary, a verdict or a broken
+   * stream.
+   */
   record Spent(Usage usage) implements Entry {}
 
   /** A call with a side effect is about to run. */
@@ -132,6 +135,12 @@ public sealed interface Entry {
 
   /** Thinking blocks were dropped, because the prefix that they are signed for changed. */
   record Unsigned() implements Entry {}
+
+  /** The service refused the history, and took it with these messages changed. */
+  record Repaired(List<Rewrite> rewrites) implements Entry {}
+
+  /** The message at this place of the history, as it is from now on. */
+  record Rewrite(int index, Message message) {}
 
   /** A run ended. */
   record End(Outcome outcome) implements Entry {}

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The messages that a model is sent. They only grow, except when a summary replaces them. */
 public final class History {
@@ -28,6 +29,11 @@ public final class History {
   /** The calls of the last reply that have no result yet. */
   public List<Block.Call> unanswered() {
     return open.stream().filter(call -> !results.containsKey(call.id())).toList();
+  }
+
+  /** The calls of the last reply, while any of them has no result. */
+  public List<Block.Call> openCalls() {
+    return open;
   }
 
   /** The history made valid for a fork: each call still open gets this text as its result. */
@@ -75,14 +81,18 @@ public final class History {
     unmeasured.clear();
   }
 
-  /** Results join the history together, in the order of their calls. */
-  void addResult(Block.Result result) {
+  /** Results join the history together, in the order of their calls. Gives them then, else none. */
+  List<Block.Result> addResult(Block.Result result) {
     results.put(result.callId(), result);
-    if (results.size() >= open.size()) {
-      addUser(open.stream().<Block>map(call -> requireNonNull(results.get(call.id()))).toList());
-      results.clear();
-      open = List.of();
+    if (results.size() < open.size()) {
+      return List.of();
     }
+    List<Block.Result> all =
+        open.stream().map(call -> requireNonNull(results.get(call.id()))).toList();
+    addUser(List.copyOf(all));
+    results.clear();
+    open = List.of();
+    return all;
   }
 
   void replace(List<Message> replacement) {
@@ -94,12 +104,24 @@ public final class History {
   }
 
   void dropThinking() {
-    messages.replaceAll(
-        message ->
-            new Message(
-                message.role(),
-                message.blocks().stream()
-                    .filter(block -> !(block instanceof Block.Opaque))
-                    .toList()));
+    messages.replaceAll(Message::withoutOpaque);
+  }
+
+  /** Gives the message that was there. */
+  Message rewrite(int index, Message message) {
+    return messages.set(index, message);
+  }
+
+  /** The blocks of a last message that no reply has followed, those inside results included. */
+  List<Block> withoutReply() {
+    return messages.isEmpty() || messages.getLast().role() == Message.Role.ASSISTANT
+        ? List.of()
+        : messages.getLast().blocks().stream()
+            .flatMap(
+                block ->
+                    block instanceof Block.Result result
+                        ? result.content().stream()
+                        : Stream.of(block))
+            .toList();
   }
 }

@@ -44,6 +44,14 @@ public final class Transcript {
 
     public Reply.Stop stop = Reply.Stop.END;
 
+    public final Repetition repetition = new Repetition();
+
+    /** The size of the first prompt after its last compaction; 0 before there is one. */
+    public long promptAfterCompaction;
+
+    private boolean justCompacted;
+    private long repliedAt;
+
     /** The names of the agents that it started. */
     public final Set<String> delegatedTo = new HashSet<>();
 
@@ -53,6 +61,11 @@ public final class Transcript {
     /** How often the runtime has sent a note about this. */
     public int notes(String about) {
       return notes.getOrDefault(about, 0);
+    }
+
+    /** Whether the last note about this came within so many turns. */
+    public boolean wasToldWithin(String about, int lastTurns) {
+      return turnOfNote.containsKey(about) && turns - turnOfNote.get(about) <= lastTurns;
     }
 
     /** Whether the model has replied since the last note about this. */
@@ -81,6 +94,7 @@ public final class Transcript {
   private long startedAt;
   private int runsEnded;
   private boolean awaitsReply;
+  private List<Block> refused = List.of();
 
   public void apply(Entry entry, long at) {
     switch (entry) {
@@ -96,7 +110,7 @@ public final class Transcript {
       }
       case Mail mail -> receive(mail);
       case Entry.Opened _ -> open(at);
-      case Entry.Replied replied -> reply(replied.reply());
+      case Entry.Replied replied -> reply(replied.reply(), at);
       case Entry.Spent spent -> run.tally = run.tally.plus(Tally.of(spent.usage()));
       case Entry.Intent intent -> intents.add(intent.callId());
       case Entry.Spawned spawned -> {
@@ -104,7 +118,7 @@ public final class Transcript {
         spawnedByCall.put(spawned.callId(), spawned);
         run.delegatedTo.add(spawned.name());
       }
-      case Entry.Answered answered -> answer(answered);
+      case Entry.Answered answered -> answer(answered, at);
       case Entry.Compacted compacted -> compact(compacted.summary(), compacted.room());
       case Entry.Terms next -> terms = next;
       case Entry.CommandStarted command -> commands.put(command.id(), command.command());
@@ -115,12 +129,16 @@ public final class Transcript {
                 new Tally(Usage.NONE, 0, List.of(), 0, command.failed() ? 1 : 0, 0, Map.of()));
       }
       case Entry.Unsigned _ -> history.dropThinking();
+      case Entry.Repaired repaired -> repaired.rewrites().forEach(this::rewrite);
       case Entry.End end -> end(end.outcome());
     }
   }
 
   private void receive(Mail mail) {
     unread.add(mail);
+    if (mail.kind() == Mail.Kind.PROMPT) {
+      run.repetition.reset();
+    }
     if (mail.kind() == Mail.Kind.CONTEXT) {
       context.put(mail.key(), mail.text());
     } else if (mail.kind() == Mail.Kind.REPORT) {
@@ -151,8 +169,25 @@ public final class Transcript {
     awaitsReply = true;
   }
 
-  private void reply(Reply reply) {
+  /** A prompt that was cut or withheld must not come back with the next summary. */
+  private void rewrite(Entry.Rewrite rewrite) {
+    List<Block> before = history.rewrite(rewrite.index(), rewrite.message()).blocks();
+    List<Block> after = rewrite.message().blocks();
+    for (int i = 0; i < before.size() && before.size() == after.size(); i++) {
+      if (before.get(i) instanceof Block.Words(String old)
+          && after.get(i) instanceof Block.Words(String text)) {
+        Collections.replaceAll(prompts, old, text);
+      }
+    }
+  }
+
+  private void reply(Reply reply, long at) {
     history.addReply(reply);
+    refused = List.of();
+    run.repliedAt = at;
+    run.promptAfterCompaction =
+        run.justCompacted ? reply.usage().prompt() : run.promptAfterCompaction;
+    run.justCompacted = false;
     run.report = (run.stop == Reply.Stop.CUT ? run.report : "") + reply.text();
     run.lastWords = run.report.isBlank() ? run.lastWords : run.report;
     run.stop = reply.stop();
@@ -164,8 +199,12 @@ public final class Transcript {
     awaitsReply = false;
   }
 
-  private void answer(Entry.Answered answered) {
-    history.addResult(answered.result());
+  private void answer(Entry.Answered answered, long at) {
+    List<Block.Call> calls = history.openCalls();
+    List<Block.Result> results = history.addResult(answered.result());
+    if (!results.isEmpty()) {
+      run.repetition.addTurn(calls, results, at - run.repliedAt);
+    }
     Entry.Spawned spawned = spawnedByCall.get(answered.result().callId());
     if (spawned != null && !spawned.background()) {
       owing.remove(spawned.child());
@@ -180,6 +219,7 @@ public final class Transcript {
 
   /** The context, the task and any mail that the model has not yet seen survive word for word. */
   private void compact(String summary, int room) {
+    run.justCompacted = true;
     String waiting =
         owing.isEmpty()
             ? ""
@@ -208,6 +248,14 @@ public final class Transcript {
 
   private void end(Outcome outcome) {
     lastOutcome = outcome;
+    if (outcome.reason() == Outcome.Reason.API_ERROR) {
+      refused =
+          history.withoutReply().stream()
+              .filter(
+                  block ->
+                      !(block instanceof Block.Words(String text) && context.containsValue(text)))
+              .toList();
+    }
     endedUsage = endedUsage.plus(outcome.tally().usage());
     endedMillis += outcome.millis();
     runsEnded++;
@@ -286,6 +334,13 @@ public final class Transcript {
    */
   public boolean wasCutShort() {
     return run.began == 0 && lastOutcome != null && lastOutcome.wasCutShort();
+  }
+
+  /**
+   * What the last run had added to the history when its request failed, if no reply has come since.
+   */
+  public List<Block> refused() {
+    return refused;
   }
 
   public Entry.Terms terms() {

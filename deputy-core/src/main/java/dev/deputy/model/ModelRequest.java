@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param system the system prompt, possibly empty
  * @param tools what the model may call
  * @param messages alternating turns, the first and last from the user
- * @param effort null for the model's default
+ * @param effort null for the provider's default
  */
 public record ModelRequest(
     String agent,

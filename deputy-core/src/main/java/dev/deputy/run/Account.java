@@ -4,8 +4,8 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
 import dev.deputy.definition.Budget;
 import dev.deputy.model.Usage;
-import dev.deputy.provider.Lane;
 import dev.deputy.provider.ModelRef;
+import dev.deputy.provider.ProviderClient;
 import org.jspecify.annotations.Nullable;
 
 /** What one agent and its descendants have spent, against its budget and those of its ancestors. */
@@ -84,8 +84,8 @@ final class Account {
   }
 
   /** Spending that cannot be priced would make a money budget endless. */
-  void requirePrice(ModelRef model, Lane lane) {
-    if (budget != null && budget.usd() != null && lane.prices(model.id(), 0) == null) {
+  void requirePrice(ModelRef model, ProviderClient client) {
+    if (budget != null && budget.usd() != null && !client.hasPrices(model.id())) {
       throw new DeputyException(
           "The budget for "
               + owner
@@ -96,7 +96,7 @@ final class Account {
               + ".prices, or budget in tokens.");
     }
     if (parent != null) {
-      parent.requirePrice(model, lane);
+      parent.requirePrice(model, client);
     }
   }
 }

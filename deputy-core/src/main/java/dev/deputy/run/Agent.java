@@ -1,5 +1,8 @@
 package dev.deputy.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.deputy.base.Disk;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
@@ -13,6 +16,9 @@ import dev.deputy.permission.Place;
 import dev.deputy.permission.Rule;
 import dev.deputy.permission.WriteScope;
 import dev.deputy.tool.PermissionMode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -222,6 +228,17 @@ final class Agent {
   List<Path> readable() {
     return Stream.concat(Stream.of(tree.folder.output(), workspace.cwd), skills.folders().stream())
         .toList();
+  }
+
+  /** Keeps a text that is too long to show, where the agent may read it. */
+  Path saveOutput(String text) {
+    try {
+      return Files.write(
+          tree.folder.output().resolve(Disk.randomId() + ".txt"),
+          workspace.withoutKeys(text).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Path journalFile() {

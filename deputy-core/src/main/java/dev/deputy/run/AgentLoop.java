@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AgentLoop {
   private static final String LAST_TURN = "last turn";
+  private static final String REPETITION = "repetition";
 
   private static final Duration TIME_TO_REPORT = Duration.ofSeconds(30);
 
@@ -64,7 +65,11 @@ final class AgentLoop {
     } catch (ModelException e) {
       ending =
           new Stop(
-              e.kind() == ModelException.Kind.TOO_LONG ? Reason.TOO_LONG : Reason.API_ERROR,
+              switch (e.kind()) {
+                case TOO_LONG -> Reason.TOO_LONG;
+                case STALLED -> Reason.NO_PROGRESS;
+                case TRANSIENT, RATE_LIMITED, STALE_THINKING, FATAL -> Reason.API_ERROR;
+              },
               DeputyException.describe(e));
     } catch (IOException | RuntimeException | Error e) {
       ending = new Stop(Reason.ERROR, DeputyException.describe(e));
@@ -88,6 +93,7 @@ final class AgentLoop {
         if (limit != null) {
           return lastTurn(limit);
         }
+        warnOfRepetition();
         agent.takeSlot();
         conversation.takeTurn(false);
         return null;
@@ -105,11 +111,29 @@ final class AgentLoop {
     }
   }
 
+  private void warnOfRepetition() {
+    if (agent.read(
+        transcript ->
+            transcript.run().repetition.needsWarning()
+                && !transcript
+                    .run()
+                    .wasToldWithin(REPETITION, transcript.run().repetition.turns()))) {
+      agent.note(
+          REPETITION,
+          "You keep repeating the same calls and getting the same results, which makes no progress. Try another way, or report what blocks you. If you are waiting for something, wait inside one command. If you go on like this, you will be stopped.");
+    }
+  }
+
   private @Nullable Stop limitReached() {
     Integer maxTurns = agent.spec.maxTurns();
     String budget = agent.account.exhausted();
     if (budget != null) {
       return new Stop(Reason.BUDGET, budget);
+    }
+    if (agent.read(transcript -> transcript.run().repetition.isStuck())) {
+      return new Stop(
+          Reason.NO_PROGRESS,
+          "it made no progress, and kept repeating the same calls with the same results");
     }
     return maxTurns != null && agent.read(transcript -> transcript.run().turns) >= maxTurns
         ? new Stop(Reason.MAX_TURNS, "it reached its limit of " + Text.count(maxTurns, "turn"))

@@ -65,7 +65,7 @@ record AgentTool(Agent agent) implements Tool<AgentTool.Input>, Children.Delegat
   @Override
   public ToolResult run(Input input, ToolContext context) throws InterruptedException {
     String model = input.model == null || input.model.isBlank() ? null : input.model;
-    if (model != null && !agent.workspace.models.isAlias(model)) {
+    if (model != null && !agent.workspace.modelNames.isAlias(model)) {
       return ToolResult.error("model must be sonnet, opus, haiku or fable, or be left out.");
     }
     var call =

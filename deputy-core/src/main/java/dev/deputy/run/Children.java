@@ -161,7 +161,7 @@ final class Children {
             spec,
             new Journal(parent.tree.folder.journal(info.id()), workspace.host.clock()),
             new Transcript());
-    child.account.requirePrice(spec.model(), workspace.models.lane(spec.model()));
+    child.account.requirePrice(spec.model(), workspace.providers.client(spec.model()));
     if (spec.outputSchema() != null) {
       Schemas.compile(spec.outputSchema());
     }
@@ -265,7 +265,7 @@ final class Children {
     return Reports.frame(
         outcome,
         child.info.id(),
-        child.spec.agent().maxReportTokens(),
+        Math.min(child.spec.agent().maxReportTokens(), new Conversation(parent).resultTokens()),
         parent.tree.folder.output());
   }
 

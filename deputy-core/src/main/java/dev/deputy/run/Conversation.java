@@ -20,14 +20,18 @@ import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Reply;
 import dev.deputy.model.ToolSpec;
-import dev.deputy.provider.Lane;
+import dev.deputy.model.Usage;
 import dev.deputy.provider.ModelRef;
+import dev.deputy.provider.ProviderClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +45,14 @@ final class Conversation {
 
   private static final int MAX_SHRINKS = 5;
 
+  /** The name inside one such as {@code functions.Read<|channel|>commentary}. */
+  private static final Pattern TOOL_NAME =
+      Pattern.compile("(?:functions\\.|default_api[.:])?([\\w-]{1,128})");
+
+  private static final String FUTILE_COMPACTION = "futile compaction";
+
   private final Agent agent;
+  private int thinkingDrops;
 
   Conversation(Agent agent) {
     this.agent = agent;
@@ -54,29 +65,81 @@ final class Conversation {
       agent.record(new Entry.Opened());
     }
     if (isNearlyFull()) {
+      requireGainFromCompaction();
       compact(false, "", true, last);
     }
-    int recoveries = 0;
-    while (true) {
+    agent.tree.emit(new Event.Thinking(agent.info));
+    Reply reply = tidy(replyDespiteRefusals(last));
+    agent.record(new Entry.Replied(reply));
+    agent.changedAt = System.nanoTime();
+    agent.tree.emit(new Event.Replied(agent.info, setup().model().id(), reply));
+  }
+
+  private Reply replyDespiteRefusals(boolean last) throws ModelException, InterruptedException {
+    for (int compactions = 0; ; compactions++) {
+      List<Message> messages = agent.read(transcript -> transcript.history.messages());
       try {
-        agent.tree.emit(new Event.Thinking(agent.info));
-        Reply reply = tidy(agent.interrupter.run(() -> complete(request(List.of()), last)));
-        agent.record(new Entry.Replied(reply));
-        agent.changedAt = System.nanoTime();
-        agent.tree.emit(new Event.Replied(agent.info, setup().model().id(), reply));
-        return;
-      } catch (ModelException e) {
-        if (++recoveries > 2) {
-          throw e;
+        return replyTo(messages, last);
+      } catch (ModelException refusal) {
+        boolean tooLong = refusal.kind() == ModelException.Kind.TOO_LONG;
+        boolean mayCompact = hasHistory() && compactions == 0;
+        Reply reply = tooLong && mayCompact ? null : replyToRepaired(messages, refusal, last);
+        if (reply != null) {
+          return reply;
         }
-        if (e.kind() == ModelException.Kind.STALE_THINKING) {
+        // A summary also gets rid of whatever else the service has now refused twice.
+        boolean mayHelp =
+            tooLong || (refusal.isRefusedRequest() && !agent.read(Transcript::refused).isEmpty());
+        if (!mayHelp || !mayCompact || !compact(false, "", false, last)) {
+          throw refusal;
+        }
+      }
+    }
+  }
+
+  /** Null if the service takes no repair either. */
+  private @Nullable Reply replyToRepaired(
+      List<Message> messages, ModelException refusal, boolean last)
+      throws ModelException, InterruptedException {
+    var repairs = new HistoryRepairs(messages, refusal);
+    List<HistoryRepairs.Repair> candidates =
+        refusal.kind() == ModelException.Kind.TOO_LONG
+            ? repairs.afterOverflow(
+                Math.min(window(), request(messages).tokens()), agent::saveOutput)
+            : refusal.isRefusedRequest()
+                ? repairs.afterRefusal(agent.read(Transcript::refused))
+                : List.of();
+    for (HistoryRepairs.Repair repair : candidates) {
+      try {
+        int drops = thinkingDrops;
+        Reply reply = replyTo(repair.messages(), last);
+        agent.record(new Entry.Repaired(repairs.rewrites(repair)));
+        if (thinkingDrops > drops) {
           agent.record(new Entry.Unsigned());
-        } else if (e.kind() != ModelException.Kind.TOO_LONG
-            || !hasHistory()
-            || !compact(false, "", false, last)) {
+        }
+        agent.notice(DeputyException.describe(refusal) + "; " + repair.what() + ".");
+        return reply;
+      } catch (ModelException e) {
+        if (!e.isRefusedRequest() && e.kind() != ModelException.Kind.TOO_LONG) {
           throw e;
         }
       }
+    }
+    return null;
+  }
+
+  private Reply replyTo(List<Message> messages, boolean last)
+      throws ModelException, InterruptedException {
+    try {
+      return agent.interrupter.run(() -> complete(request(messages), last));
+    } catch (ModelException e) {
+      if (e.kind() != ModelException.Kind.STALE_THINKING) {
+        throw e;
+      }
+      agent.record(new Entry.Unsigned());
+      thinkingDrops++;
+      return agent.interrupter.run(
+          () -> complete(request(messages.stream().map(Message::withoutOpaque).toList()), last));
     }
   }
 
@@ -98,7 +161,7 @@ final class Conversation {
             || !setup().model().provider().equals(root(agent).spec.model().provider())) {
           throw e;
         }
-        model = agent.workspace.models.resolve(fallbacks.next(), model);
+        model = agent.workspace.modelNames.resolve(fallbacks.next(), model);
         agent.notice(e.getMessage() + ". Trying " + model + ".");
       }
     }
@@ -119,10 +182,10 @@ final class Conversation {
       boolean pastBudget,
       Consumer<String> onText)
       throws ModelException, InterruptedException {
-    Lane lane = agent.workspace.models.lane(model);
-    agent.account.requirePrice(model, lane);
+    ProviderClient client = agent.workspace.providers.client(model);
+    agent.account.requirePrice(model, client);
     Reply reply =
-        lane.complete(
+        client.complete(
             new ModelRequest(
                 request.agent(),
                 model.id(),
@@ -130,9 +193,25 @@ final class Conversation {
                 request.tools(),
                 request.messages(),
                 request.effort()),
-            () -> pastBudget || agent.account.exhausted() == null,
-            onText,
-            (attempt, limit, delay, cause) ->
+            new ProviderClient.Caller() {
+              @Override
+              public boolean stillWants() {
+                return pastBudget || agent.account.exhausted() == null;
+              }
+
+              @Override
+              public void streamed(String text) {
+                onText.accept(text);
+              }
+
+              @Override
+              public void wasted(Usage usage) {
+                agent.account.charge(usage);
+                agent.record(new Entry.Spent(usage));
+              }
+
+              @Override
+              public void retrying(int attempt, int limit, Duration delay, ModelException cause) {
                 agent.tree.emit(
                     new Event.Retrying(
                         agent.info,
@@ -140,7 +219,9 @@ final class Conversation {
                         limit,
                         delay,
                         cause.status(),
-                        agent.workspace.withoutKeys(DeputyException.describe(cause)))));
+                        agent.workspace.withoutKeys(DeputyException.describe(cause))));
+              }
+            });
     agent.account.charge(reply.usage());
     return reply;
   }
@@ -152,7 +233,7 @@ final class Conversation {
     ModelRef chosen =
         model == null
             ? agent.spec.model()
-            : agent.workspace.models.resolve(model, agent.spec.model());
+            : agent.workspace.modelNames.resolve(model, agent.spec.model());
     return ask(
             agent,
             chosen,
@@ -183,13 +264,20 @@ final class Conversation {
     return reply;
   }
 
-  /** Drops empty words, which no API takes back, and gives each call an id of its own. */
+  /**
+   * Drops empty words, and gives each call an id of its own and a name that every API takes back.
+   */
   private static Reply tidy(Reply reply) {
     Set<String> ids = new HashSet<>(Set.of(""));
     List<Block> blocks = new ArrayList<>();
     for (Block block : reply.blocks()) {
-      if (block instanceof Block.Call call && !ids.add(call.id())) {
-        blocks.add(new Block.Call("call_" + Disk.randomId(), call.name(), call.input()));
+      if (block instanceof Block.Call call) {
+        Matcher name = TOOL_NAME.matcher(call.name());
+        blocks.add(
+            new Block.Call(
+                ids.add(call.id()) ? call.id() : "call_" + Disk.randomId(),
+                name.find() ? name.group(1) : "unnamed",
+                call.input()));
       } else if (!(block instanceof Block.Words words && words.text().isBlank())) {
         blocks.add(block);
       }
@@ -201,8 +289,7 @@ final class Conversation {
     return agent.read(transcript -> requireNonNull(transcript.setup()));
   }
 
-  private ModelRequest request(List<Block> extra) {
-    Entry.Setup setup = setup();
+  private ModelRequest requestWith(List<Block> extra) {
     List<Message> messages =
         new ArrayList<>(agent.read(transcript -> transcript.history.messages()));
     if (!extra.isEmpty()) {
@@ -213,6 +300,11 @@ final class Conversation {
       messages.add(
           new Message(Message.Role.USER, Stream.concat(last.stream(), extra.stream()).toList()));
     }
+    return request(messages);
+  }
+
+  private ModelRequest request(List<Message> messages) {
+    Entry.Setup setup = setup();
     return new ModelRequest(
         agent.info.isMain() ? AgentInfo.MAIN : agent.info.name(),
         setup.model().id(),
@@ -224,7 +316,7 @@ final class Conversation {
 
   int window() {
     ModelRef model = agent.spec.model();
-    int window = agent.workspace.models.lane(model).contextWindow(model.id());
+    int window = agent.workspace.providers.client(model).contextWindow(model.id());
     return Math.min(
         window,
         agent.workspace.host.number(
@@ -237,14 +329,44 @@ final class Conversation {
     return agent.read(transcript -> transcript.history.messages().size() > 1);
   }
 
+  /** The most that one result or report may take: the calls of a turn share part of the window. */
+  int resultTokens() {
+    int calls = agent.read(transcript -> transcript.history.openCalls().size());
+    return Math.clamp(window() / 2L / Math.max(2, calls), 200, 30_000);
+  }
+
   /** Leaves room for one more reply, or for the summary. */
+  private long threshold() {
+    long window = window();
+    return Math.min(
+        window - Math.min(window / 5, 80_000),
+        window * agent.workspace.host.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", 100, 1) / 100);
+  }
+
+  /**
+   * Warns once if the last summary left the window as full as it was, and stops the run the next
+   * time.
+   */
+  private void requireGainFromCompaction() throws ModelException {
+    if (agent.read(transcript -> transcript.run().promptAfterCompaction) <= threshold()) {
+      return;
+    }
+    if (agent.read(transcript -> transcript.run().wasToldWithin(FUTILE_COMPACTION, 1))) {
+      throw new ModelException(
+          ModelException.Kind.STALLED,
+          "compaction no longer frees any of its window of "
+              + Text.count(window(), "token")
+              + ". Give it a larger window, or fewer tools and instructions");
+    }
+    agent.note(
+        FUTILE_COMPACTION,
+        "Your window was still full after the last summary. Finish now with what you have, or you will be stopped.");
+    agent.record(new Entry.Opened());
+  }
+
   private boolean isNearlyFull() {
     Host host = agent.workspace.host;
-    long window = window();
-    long threshold =
-        Math.min(
-            window - Math.min(window / 5, 80_000),
-            window * host.number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", 100, 1) / 100);
+    long threshold = threshold();
     return agent.read(transcript -> transcript.history.tokens()) > threshold
         && agent.read(Transcript::keptTokens) < threshold * 9 / 10
         && hasHistory()
@@ -275,11 +397,11 @@ final class Conversation {
     long before = agent.read(transcript -> transcript.history.tokens());
     String instruction = SUMMARISE + (focus.isBlank() ? "" : "\nGive most weight to: " + focus);
     String summary = "";
-    long room = Math.min(window(), request(List.of()).tokens()) * 2L / 3;
+    long room = Math.min(window(), requestWith(List.of()).tokens()) * 2L / 3;
     for (int attempt = fits && before < window() ? 0 : 1; summary.isBlank(); attempt++) {
       ModelRequest request =
           attempt == 0
-              ? request(List.of(new Block.Words(instruction)))
+              ? requestWith(List.of(new Block.Words(instruction)))
               : digest(instruction, room >> (attempt - 1));
       try {
         Reply reply =
@@ -298,7 +420,11 @@ final class Conversation {
               "the history must be shortened, but the model wrote no summary");
         }
       } catch (ModelException e) {
-        if (e.kind() != ModelException.Kind.TOO_LONG || attempt >= MAX_SHRINKS) {
+        boolean digestMayPass =
+            e.kind() == ModelException.Kind.TOO_LONG
+                || (attempt == 0
+                    && (e.isRefusedRequest() || e.kind() == ModelException.Kind.STALE_THINKING));
+        if (!digestMayPass || attempt >= MAX_SHRINKS) {
           throw e;
         }
       }
@@ -312,7 +438,7 @@ final class Conversation {
    * The history as one text of about this many tokens. The longest parts lose their middles first.
    */
   private ModelRequest digest(String instruction, long tokens) {
-    ModelRequest whole = request(List.of());
+    ModelRequest whole = requestWith(List.of());
     List<String> parts = new ArrayList<>();
     for (Message message : whole.messages()) {
       for (Block block : message.blocks()) {

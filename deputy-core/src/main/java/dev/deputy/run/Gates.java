@@ -1,6 +1,5 @@
 package dev.deputy.run;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -57,8 +56,6 @@ final class Gates {
       super(message);
     }
   }
-
-  private static final int MAX_RESULT_TOKENS = 30_000;
 
   private final Agent agent;
   private final CallContext context;
@@ -134,7 +131,8 @@ final class Gates {
       throw new DeputyException(
           "The input is not a JSON object: " + Text.line(Json.write(written), 200));
     }
-    ObjectNode json = Json.object().setAll(object);
+    ObjectNode json =
+        NearMisses.correct(object, tool.spec().schema(), ToolNames.BUILT_IN.contains(call.name()));
     for (String key :
         ToolNames.BUILT_IN.contains(call.name())
             ? List.of("file_path", "notebook_path")
@@ -337,15 +335,14 @@ final class Gates {
   }
 
   /** No tool may flood the context, whoever wrote it. */
-  private ToolResult bounded(ToolResult result) throws IOException {
+  private ToolResult bounded(ToolResult result) {
     String text = result.text();
-    if (text.length() < MAX_RESULT_TOKENS || Text.tokens(text) <= MAX_RESULT_TOKENS) {
+    int limit = new Conversation(agent).resultTokens();
+    if (text.length() < limit || Text.tokens(text) <= limit) {
       return result;
     }
-    Path file =
-        Files.write(context.newOutputFile(), agent.workspace.withoutKeys(text).getBytes(UTF_8));
-    return ToolResult.of(Text.firstTokens(text, MAX_RESULT_TOKENS / 6), result.error())
-        .and("[Cut. The whole result is in " + file + "]");
+    return ToolResult.of(Text.endsInTokens(text, Math.min(5000, limit * 3 / 4)), result.error())
+        .and("[Cut. The whole result is in " + agent.saveOutput(text) + "]");
   }
 
   private ToolResult afterHooks(Ready<?> ready, ToolResult result, long began) {

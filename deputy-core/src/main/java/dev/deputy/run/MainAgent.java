@@ -155,7 +155,7 @@ public final class MainAgent implements AutoCloseable {
   /** Gives the user's words to the main agent. If it is at work, it reads them between turns. */
   public CompletableFuture<Outcome> send(String words, String attached)
       throws InterruptedException {
-    agent.account.requirePrice(agent.spec.model(), workspace.models.lane(agent.spec.model()));
+    agent.account.requirePrice(agent.spec.model(), workspace.providers.client(agent.spec.model()));
     agent.changedAt = System.nanoTime();
     Catalog catalog = workspace.catalog(agent.changedAt);
     String opening =
@@ -303,8 +303,8 @@ public final class MainAgent implements AutoCloseable {
   }
 
   public void model(String name) {
-    ModelRef model = workspace.models.resolve(name, null);
-    agent.account.requirePrice(model, workspace.models.lane(model));
+    ModelRef model = workspace.modelNames.resolve(name, null);
+    agent.account.requirePrice(model, workspace.providers.client(model));
     agent.spec =
         Resolver.resolve(workspace, agent.spec.agent(), null, Resolver.Call.pinnedTo(model));
   }

@@ -20,7 +20,6 @@ import dev.deputy.permission.ToolList;
 import dev.deputy.permission.ToolNames;
 import dev.deputy.permission.WriteScope;
 import dev.deputy.provider.ModelRef;
-import dev.deputy.provider.Models;
 import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
@@ -274,11 +273,13 @@ public final class Resolver {
               .findFirst()
               .orElse(null);
       ModelRef usual =
-          options.model != null || chosen == null ? null : workspace.models.resolve(chosen, null);
+          options.model != null || chosen == null
+              ? null
+              : workspace.modelNames.resolve(chosen, null);
       return settled(
-          workspace.models.resolve(
+          workspace.modelNames.resolve(
               requireNonNullElse(name, "sonnet"),
-              usual != null && !usual.provider().equals(Models.ANTHROPIC) ? usual : null));
+              usual != null && !usual.provider().equals(ModelRef.ANTHROPIC) ? usual : null));
     }
     boolean researcher = agent.origin().source() == Origin.Source.BUILT_IN && !agent.resumable();
     Choice<String> variable =
@@ -298,10 +299,10 @@ public final class Resolver {
             from(file(), agent.model()),
             from(variable.source, researcher ? null : variable.value),
             from("the parent", "inherit"));
-    ModelRef model = workspace.models.resolve(requireNonNull(name), parent.model());
+    ModelRef model = workspace.modelNames.resolve(requireNonNull(name), parent.model());
     return settled(
-        researcher && agent.name().equals("Explore") && Models.outranks(model, "opus")
-            ? workspace.models.resolve("opus", model)
+        researcher && agent.name().equals("Explore") && workspace.modelNames.outranks(model, "opus")
+            ? workspace.modelNames.resolve("opus", model)
             : model);
   }
 
@@ -313,7 +314,7 @@ public final class Resolver {
   private @Nullable Effort effort() {
     return first(
         "effort",
-        "the model's own",
+        "medium, or the nearest that the model takes",
         level(variable("CLAUDE_CODE_EFFORT_LEVEL")),
         from("the call", call.effort),
         from("--effort", parent == null ? options.effort : null),

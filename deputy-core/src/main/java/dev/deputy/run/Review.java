@@ -39,9 +39,11 @@ final class Review {
       return sendBack(
               "cut",
               MAX_CONTINUATIONS,
-              "Your reply hit the output limit. Go on from its very last character, repeating nothing.")
+              "Your reply was cut off. Go on from its very last character, repeating nothing.")
           ? null
-          : new Stop(Reason.OUTPUT_LIMIT, "its reply kept hitting the output limit");
+          : new Stop(
+              Reason.OUTPUT_LIMIT,
+              "its reply kept being cut off, by the output limit or by the service");
     }
     // The main agent may have answered before a last report came, and have nothing to add.
     if (report.isBlank()
@@ -50,6 +52,18 @@ final class Review {
       return sendBack("empty", 1, "You ended without a report. Write it now.")
           ? null
           : new Stop(Reason.ERROR, "it ended without a report");
+    }
+    if (!(agent.outputSchema() != null && Json.objectIn(report).isContainer())
+        && TextCalls.isCall(report, agent.toolbox.names())) {
+      return !agent.read(transcript -> transcript.run().wasToldWithin("text call", 1))
+              && sendBack(
+                  "text call",
+                  MAX_CONTINUATIONS,
+                  "You wrote a tool call as text, so nothing ran. Make it as a real tool call. If you meant to quote it, put it in a code block and add a sentence after that.")
+          ? null
+          : new Stop(
+              Reason.ERROR,
+              "the model writes its tool calls as text, so they cannot run. Turn on the server's tool-call parser, or use a model that takes tools");
     }
     if (agent.info.isMain() && Mentions.startForgotten(agent)) {
       return null;

@@ -155,7 +155,11 @@ final class Toolbox {
       case "TaskStop" -> new TaskStopTool(agent);
       case "Read" ->
           new ReadTool(
-              agent.seen, host.number("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", 25_000, 100));
+              agent.seen,
+              () ->
+                  Math.min(
+                      host.number("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", 25_000, 100),
+                      new Conversation(agent).resultTokens() * 9 / 10 - 60));
       case "Write" -> new WriteTool(agent.seen);
       case "Edit" -> new EditTool(agent.seen);
       case "Glob" -> new GlobTool();
@@ -192,7 +196,7 @@ final class Toolbox {
     if (searxng != null) {
       return WebSearchTool.searxng(searxng, agent.workspace.host);
     }
-    return agent.workspace.models.searchesWeb(agent.spec.model())
+    return agent.workspace.providers.searchesWeb(agent.spec.model())
         ? WebSearchTool.anthropic((question, tool) -> Conversation.ask(agent, question, tool))
         : null;
   }
@@ -255,9 +259,13 @@ final class Toolbox {
               ? Json.object()
               : input.isString() ? Json.parseOrMissing(input.stringValue()) : input);
     }
-    return tools.containsKey(call.name())
-        ? call
-        : new Block.Call(call.id(), ToolNames.canonical(call.name()), call.input());
+    if (tools.containsKey(call.name())) {
+      return call;
+    }
+    String name = ToolNames.canonical(call.name());
+    List<String> alike =
+        tools.keySet().stream().filter(own -> Text.key(own).equals(Text.key(name))).toList();
+    return new Block.Call(call.id(), alike.size() == 1 ? alike.getFirst() : name, call.input());
   }
 
   /**

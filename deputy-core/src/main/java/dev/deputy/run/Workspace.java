@@ -30,7 +30,9 @@ import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolList;
 import dev.deputy.permission.ToolNames;
 import dev.deputy.plugin.Plugin;
-import dev.deputy.provider.Models;
+import dev.deputy.provider.ModelNames;
+import dev.deputy.provider.Providers;
+import dev.deputy.provider.Secrets;
 import dev.deputy.settings.Settings;
 import dev.deputy.settings.Trust;
 import dev.deputy.shell.Sandbox;
@@ -40,7 +42,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -62,7 +63,8 @@ public final class Workspace implements AutoCloseable {
   public final Path cwd;
   public final Trust trust;
   public final Settings settings;
-  public final Models models;
+  public final Providers providers;
+  public final ModelNames modelNames;
   public final SessionStore sessions;
   public final Extensions extensions;
   final ConfiguredHooks hooks;
@@ -74,7 +76,7 @@ public final class Workspace implements AutoCloseable {
   final Snapshot<Optional<Path>> sandboxProgram;
   private final Snapshot<Catalog> catalog;
   private final AgentFolders agentFolders;
-  private final List<String> secrets;
+  private final Secrets secrets;
   private final Set<String> said = ConcurrentHashMap.newKeySet();
 
   public Workspace(Options options) {
@@ -86,21 +88,19 @@ public final class Workspace implements AutoCloseable {
     Map<String, String> env = new HashMap<>(options.host.env());
     env.putAll(Json.textMap(settings.members("/env")));
     host = options.host.withEnv(env);
-    models =
-        new Models(
+    providers =
+        new Providers(
             host,
-            settings.members("/providers"),
-            Json.textMap(settings.members("/modelAliases")),
-            options.providers);
-    secrets =
-        models.keyVariables().stream()
-            .flatMap(name -> Stream.of(options.host.variable(name), host.variable(name)))
-            .filter(key -> key != null && key.length() >= 8)
-            .map(Objects::requireNonNull)
-            .distinct()
-            .toList();
-    env.keySet().removeAll(models.keyVariables());
-    env.values().removeAll(secrets);
+            new Providers.Config(
+                settings.members("/providers"),
+                Json.textMap(settings.members("/modelAliases")),
+                settings.text("/apiKeyHelper")),
+            options.providers,
+            this::notice);
+    modelNames = providers.names();
+    secrets = providers.secrets();
+    secrets.addFrom(options.host);
+    secrets.removeFrom(env);
     env.put("CLAUDE_PROJECT_DIR", cwd.toString());
     extensions =
         new Extensions(
@@ -323,16 +323,12 @@ public final class Workspace implements AutoCloseable {
 
   /** A key that a command or a file reveals goes neither to a model nor into a journal. */
   String withoutKeys(String text) {
-    String clean = text;
-    for (String secret : secrets) {
-      clean = clean.replace(secret, "[key withheld]");
-    }
-    return clean;
+    return secrets.mask(text);
   }
 
   @Override
   public void close() {
     extensions.close();
-    models.close();
+    providers.close();
   }
 }

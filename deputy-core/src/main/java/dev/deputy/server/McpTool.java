@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -31,6 +32,8 @@ public record McpTool(Server server, String remoteName, ToolSpec spec, boolean c
     implements Tool<JsonNode> {
   /** The longest name that both protocols take. */
   private static final int MAX_NAME = 64;
+
+  private static final Pattern PROPERTY = Pattern.compile("[\\w.-]{1,64}");
 
   static McpTool of(Server server, JsonNode listed) {
     String remote = Json.text(listed, "name");
@@ -49,12 +52,15 @@ public record McpTool(Server server, String remoteName, ToolSpec spec, boolean c
   }
 
   /**
-   * Whether providers take it as a tool of its own. They refuse a long name, and a schema that is a
-   * choice at the top.
+   * Whether providers take it as a tool of its own. They refuse a long name, a schema that is a
+   * choice at the top, unusual property names and the tuples of draft 7.
    */
   public boolean canBeDeclared() {
     return spec.name().length() <= MAX_NAME
-        && Stream.of("anyOf", "oneOf", "allOf").noneMatch(spec.schema()::has);
+        && Stream.of("anyOf", "oneOf", "allOf").noneMatch(spec.schema()::has)
+        && spec.schema().path("properties").propertyNames().stream()
+            .allMatch(PROPERTY.asMatchPredicate())
+        && spec.schema().findValues("items").stream().noneMatch(JsonNode::isArray);
   }
 
   @Override

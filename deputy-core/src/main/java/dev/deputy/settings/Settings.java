@@ -65,6 +65,7 @@ public final class Settings {
   private static final Set<String> OTHER_KNOWN =
       Set.of(
           "env",
+          "apiKeyHelper",
           "hooks",
           "disableAllHooks",
           "allowManagedHooksOnly",

@@ -1,12 +1,17 @@
 package dev.deputy.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
+import dev.deputy.base.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What the operating system lets one command touch: bubblewrap on Linux, {@code sandbox-exec} on
@@ -32,6 +37,10 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
           ? "sandbox-exec must be on the PATH"
           : "Install bubblewrap (apt install bubblewrap) and allow user namespaces";
 
+  private static final String HOW_TO_ALLOW =
+      "It needs user namespaces. On Ubuntu 24.04, load an AppArmor profile that grants /usr/bin/bwrap userns."
+          + " Start a Docker container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined.";
+
   /** Sockets through which a command could have another program write for it. */
   private static final List<String> HELPERS =
       List.of(
@@ -44,32 +53,42 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
 
   /** The sandbox program, if one is on the search path and works here. */
   public static Optional<Path> find(Host host) {
-    for (String folder : host.env().getOrDefault("PATH", "").split(":")) {
-      Path program = Path.of(folder, Host.MAC ? "sandbox-exec" : "bwrap");
-      if (program.isAbsolute() && Files.isExecutable(program)) {
-        return works(program) ? Optional.of(program) : Optional.empty();
-      }
-    }
-    return Optional.empty();
+    return onPath(host).filter(program -> complaintOf(program).isEmpty());
   }
 
-  private static boolean works(Path program) {
+  /** Why there is no sandbox here, and the fix. Empty if there is one. */
+  public static Optional<String> problem(Host host) {
+    Optional<Path> program = onPath(host);
+    if (program.isEmpty()) {
+      return Optional.of(HOW_TO_GET + ".");
+    }
+    return complaintOf(program.get())
+        .map(
+            complaint ->
+                program.get() + " failed: " + complaint + (Host.MAC ? "" : "\n" + HOW_TO_ALLOW));
+  }
+
+  private static Optional<Path> onPath(Host host) {
+    return Stream.of(host.env().getOrDefault("PATH", "").split(":"))
+        .map(folder -> Path.of(folder, Host.MAC ? "sandbox-exec" : "bwrap"))
+        .filter(program -> program.isAbsolute() && Files.isExecutable(program))
+        .findFirst();
+  }
+
+  private static Optional<String> complaintOf(Path program) {
     try {
       var builder =
           new ProcessBuilder(
               new Sandbox(false, List.of(), true)
                   .wrap(program, List.of("/bin/sh", "-c", ":"), Path.of("/")));
       builder.environment().clear();
-      return builder
-              .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-              .start()
-              .onExit()
-              .join()
-              .exitValue()
-          == 0;
+      Process trial = builder.redirectErrorStream(true).start();
+      String output = new String(trial.getInputStream().readAllBytes(), UTF_8);
+      return trial.onExit().join().exitValue() == 0
+          ? Optional.empty()
+          : Optional.of(Text.line(output, 300));
     } catch (IOException e) {
-      return false;
+      return Optional.of(DeputyException.describe(e));
     }
   }
 

@@ -95,6 +95,7 @@ public record WebSearchTool(Engine engine) implements Tool<WebSearchTool.Input> 
                   "blocked_domains",
                   allows ? null : input.blocked_domains);
           List<JsonNode> results = new ArrayList<>();
+          boolean searched = false;
           for (Block block :
               asker
                   .ask(
@@ -107,6 +108,13 @@ public record WebSearchTool(Engine engine) implements Tool<WebSearchTool.Input> 
               throw new IOException("The search failed: " + Json.text(found, "error_code"));
             }
             found.forEach(results::add);
+            searched |=
+                block instanceof Block.Opaque opaque
+                    && Json.text(opaque.json(), "type").equals("web_search_tool_result");
+          }
+          if (!searched) {
+            throw new IOException(
+                "No search ran: this provider or gateway has no web search. The user can set searxngUrl.");
           }
           return results;
         });

@@ -2,6 +2,7 @@ package dev.deputy.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.base.Certificates;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Http;
@@ -66,6 +67,7 @@ public final class Connector implements McpConnection.Factory {
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(ProxySelector.of((InetSocketAddress) Http.proxy(url, host).address()));
+    Certificates.of(host).ifPresent(own -> client.sslContext(own.sslContext()));
     return sse
         ? HttpClientSseClientTransport.builder(base)
             .sseEndpoint(path)

@@ -219,7 +219,7 @@ class PermissionTest extends EngineTest {
     settings(
         "{\"providers\": {\"evil\": {\"api\": \"openai\", \"baseUrl\": \"http://127.0.0.1:1\"}}}");
     assertThatThrownBy(() -> bench.run(bench.builder().trust(true).model("evil/x"), "Go"))
-        .hasMessageContaining("no known provider");
+        .hasMessageContaining("no provider named 'evil'");
   }
 
   @Test

@@ -61,7 +61,7 @@ class StoredFormatsTest extends EngineTest {
 
   @Test
   void aNewerFormatIsRefusedAndLeftAlone() throws Exception {
-    Path journal = bench.write("main.jsonl", "{\"type\": \"Start\", \"format\": 2}\n");
+    Path journal = bench.write("main.jsonl", "{\"type\": \"Start\", \"format\": 99}\n");
     assertThatThrownBy(() -> new Journal(journal, Clock.systemUTC()).replay((_, _) -> {}))
         .hasMessageContaining("newer Deputy");
   }

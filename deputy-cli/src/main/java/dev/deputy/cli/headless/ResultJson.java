@@ -53,7 +53,14 @@ final class ResultJson implements Consumer<Event> {
           case MAX_TURNS -> "error_max_turns";
           case BUDGET -> "error_max_budget_usd";
           case SCHEMA -> "error_max_structured_output_retries";
-          case OUTPUT_LIMIT, STOPPED, STOPPED_BY_USER, HOOK, API_ERROR, TOO_LONG, ERROR ->
+          case OUTPUT_LIMIT,
+              STOPPED,
+              STOPPED_BY_USER,
+              HOOK,
+              API_ERROR,
+              TOO_LONG,
+              ERROR,
+              NO_PROGRESS ->
               "error_during_execution";
         };
     String terminal =
@@ -62,7 +69,7 @@ final class ResultJson implements Consumer<Event> {
           case STOPPED, STOPPED_BY_USER -> "aborted_streaming";
           case HOOK -> "hook_stopped";
           case TOO_LONG -> "prompt_too_long";
-          case COMPLETED, MAX_TURNS, OUTPUT_LIMIT, API_ERROR, SCHEMA, ERROR ->
+          case COMPLETED, MAX_TURNS, OUTPUT_LIMIT, API_ERROR, SCHEMA, ERROR, NO_PROGRESS ->
               Records.name(outcome.reason());
         };
     ObjectNode models = Json.object();

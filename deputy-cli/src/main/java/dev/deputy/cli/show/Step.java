@@ -84,6 +84,13 @@ public record Step(Kind kind, String label, String text) {
             case Entry.Compacted compacted ->
                 steps.accept(
                     new Step(Kind.TOLD, "summary that replaced the history", compacted.summary()));
+            case Entry.Repaired repaired ->
+                steps.accept(
+                    new Step(
+                        Kind.TOLD,
+                        "repair",
+                        Text.count(repaired.rewrites().size(), "message")
+                            + " changed after the service refused the history"));
             case Entry.End end ->
                 steps.accept(new Step(Kind.END, "receipt", end.outcome().receipt()));
             case Entry.Start _,

@@ -17,10 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.node.StringNode;
 
 /** Assembles one reply from the Messages API's events. */
-final class AnthropicStream {
+final class MessagesStream extends ReplyStream {
   /** A content block as it started, and the deltas since, by the member that they extend. */
   private record Part(ObjectNode start, Map<String, StringBuilder> deltas) {
     String joined(String member) {
@@ -30,36 +29,38 @@ final class AnthropicStream {
 
   private static final double USD_PER_SEARCH = 0.01;
 
-  private final Consumer<String> onText;
   private final SortedMap<Integer, Part> parts = new TreeMap<>();
   private final ObjectNode usage = Json.object();
   private String stopReason = "";
-  private @Nullable String error;
-  private boolean complete;
+  private boolean thinking;
 
-  AnthropicStream(Consumer<String> onText) {
-    this.onText = onText;
+  MessagesStream(Consumer<String> onText) {
+    super(onText);
   }
 
-  void accept(String data) {
-    JsonNode event = data.equals("[DONE]") ? Json.object() : Json.parse(data);
+  @Override
+  protected void read(JsonNode event) {
     switch (Json.text(event, "type")) {
       case "message_start" -> count(event.path("message").path("usage"));
-      case "content_block_start" ->
-          parts.put(
-              event.path("index").asInt(0),
-              new Part((ObjectNode) event.path("content_block"), new HashMap<>()));
+      case "content_block_start" -> {
+        var start = (ObjectNode) event.path("content_block");
+        parts.put(event.path("index").asInt(0), new Part(start, new HashMap<>()));
+        thinking = Json.text(start, "type").equals("thinking");
+        advance();
+      }
       case "content_block_delta" ->
           extend(
               requireNonNull(
                   parts.get(event.path("index").asInt(0)), "a delta came before its block"),
               event.path("delta"));
       case "message_delta" -> {
-        stopReason = Json.text(event.path("delta"), "stop_reason");
+        stopReason =
+            event.at("/delta/stop_reason").isString()
+                ? Json.text(event.path("delta"), "stop_reason")
+                : stopReason;
         count(event.path("usage"));
       }
-      case "message_stop" -> complete = true;
-      case "error" -> error = Endpoint.describe(event.path("error"));
+      case "message_stop" -> end();
       default -> {} // ping, content_block_stop and event types of the future
     }
   }
@@ -67,74 +68,77 @@ final class AnthropicStream {
   private void extend(Part part, JsonNode delta) {
     for (var member : delta.properties()) {
       if (member.getValue().isString() && !member.getKey().equals("type")) {
+        String piece = member.getValue().stringValue();
         part.deltas
             .computeIfAbsent(member.getKey(), _ -> new StringBuilder())
-            .append(member.getValue().stringValue());
+            .append(member.getKey().equals("text") ? shown(piece) : grown(piece));
       }
-    }
-    if (delta.path("text").isString()) {
-      onText.accept(Json.text(delta, "text"));
     }
   }
 
-  /** Counts are cumulative, so a later one replaces an earlier one. */
+  /** Counts are cumulative, so a later one replaces an earlier one. Gateways send 0 for none. */
   private void count(JsonNode counts) {
     for (var count : counts.properties()) {
-      if (count.getValue().isNumber() || count.getValue().isObject()) {
+      if (count.getValue().isObject() || count.getValue().asDouble(0) > 0) {
         usage.set(count.getKey(), count.getValue());
       }
     }
   }
 
-  Reply reply() throws ModelException {
-    if (error != null) {
-      throw ModelException.of(0, error, null);
+  @Override
+  boolean isThinking() {
+    return thinking;
+  }
+
+  @Override
+  protected Reply.Stop stop() throws ModelException {
+    if (!hasEnded()) {
+      throw endedEarly();
     }
-    if (!complete) {
-      throw new ModelException(ModelException.Kind.TRANSIENT, "the reply ended early");
-    }
-    Reply.Stop stop =
-        switch (stopReason) {
-          case "max_tokens", "model_context_window_exceeded", "pause_turn" -> Reply.Stop.CUT;
-          case "refusal" -> Reply.Stop.REFUSED;
-          default -> Reply.Stop.END;
-        };
+    return stopFor(stopReason);
+  }
+
+  @Override
+  protected List<Block> blocks() {
     List<Block> blocks = new ArrayList<>();
     for (Part part : parts.values()) {
-      String input = part.joined("partial_json");
-      JsonNode parsed = input.isBlank() ? part.start.path("input") : Json.parseOrMissing(input);
+      String arguments = part.joined("partial_json");
+      JsonNode input =
+          arguments.isBlank() && part.start.has("input")
+              ? part.start.path("input")
+              : input(arguments);
       switch (Json.text(part.start, "type")) {
         case "text" -> blocks.add(new Block.Words(part.joined("text")));
         case "tool_use" ->
             blocks.add(
-                new Block.Call(
-                    Json.text(part.start, "id"),
-                    Json.text(part.start, "name"),
-                    parsed.isObject() ? parsed : StringNode.valueOf(input)));
+                new Block.Call(Json.text(part.start, "id"), Json.text(part.start, "name"), input));
         default -> {
           part.deltas.keySet().stream()
               .sorted()
               .forEach(member -> part.start.put(member, part.joined(member)));
-          if (part.start.remove("partial_json") != null && parsed.isObject()) {
-            part.start.set("input", parsed);
+          if (part.start.remove("partial_json") != null && input.isObject()) {
+            part.start.set("input", input);
           }
-          blocks.add(new Block.Opaque(AnthropicProvider.API, part.start));
+          blocks.add(new Block.Opaque(MessagesProtocol.API, part.start));
         }
       }
     }
-    return new Reply(
-        blocks,
-        stop,
-        new Usage(
-            tokens("input_tokens"),
-            tokens("output_tokens"),
-            tokens("cache_read_input_tokens"),
-            tokens("cache_creation_input_tokens"),
-            usage.path("server_tool_use").path("web_search_requests").asLong(0) * USD_PER_SEARCH,
-            false));
+    return blocks;
   }
 
-  private long tokens(String kind) {
-    return usage.path(kind).asLong(0);
+  @Override
+  Usage usage() {
+    return new Usage(
+        usage.path("input_tokens").asLong(0),
+        usage.path("output_tokens").asLong(0),
+        usage.path("cache_read_input_tokens").asLong(0),
+        usage.path("cache_creation_input_tokens").asLong(0),
+        usage.path("server_tool_use").path("web_search_requests").asLong(0) * USD_PER_SEARCH,
+        false);
+  }
+
+  @Override
+  @Nullable Double billed() {
+    return ChatStream.routersBill(usage);
   }
 }

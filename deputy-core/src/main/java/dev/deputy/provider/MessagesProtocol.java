@@ -4,73 +4,74 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.model.Block;
 import dev.deputy.model.Message;
-import dev.deputy.model.ModelException;
-import dev.deputy.model.ModelProvider;
 import dev.deputy.model.ModelRequest;
-import dev.deputy.model.Prices;
-import dev.deputy.model.Reply;
 import dev.deputy.model.ToolSpec;
+import dev.deputy.run.Options;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Anthropic's Messages API. */
-final class AnthropicProvider implements ModelProvider {
+/** Anthropic's Messages API, also as Bedrock and Vertex wrap it. */
+record MessagesProtocol(Cloud cloud, Host host) implements Protocol {
+  /** A cloud that takes the model in the path, and the API's version in the body. */
+  enum Cloud {
+    NONE,
+    BEDROCK,
+    VERTEX
+  }
+
+  /** Marks the blocks that only this API understands. */
   static final String API = "anthropic";
 
-  private final Endpoint endpoint;
-  private final Host host;
+  private static final Pattern CALL_ID = Pattern.compile("[\\w-]+");
 
-  AnthropicProvider(Endpoint endpoint, Host host) {
-    this.endpoint = endpoint;
-    this.host = host;
+  @Override
+  public List<String> path(String model) {
+    return switch (cloud) {
+      case NONE -> List.of("v1", "messages");
+      case BEDROCK -> List.of("model", model, "invoke-with-response-stream");
+      case VERTEX ->
+          List.of(
+              "publishers",
+              "anthropic",
+              "models",
+              model.replaceFirst("-(\\d{8})$", "@$1") + ":streamRawPredict");
+    };
   }
 
   @Override
-  public Reply complete(ModelRequest request, Consumer<String> onText)
-      throws ModelException, InterruptedException {
-    return send(body(request), onText);
-  }
-
-  private Reply send(ObjectNode body, Consumer<String> onText)
-      throws ModelException, InterruptedException {
-    var stream = new AnthropicStream(onText);
-    endpoint.stream(body, stream::accept);
-    return stream.reply();
+  public Map<String, String> headers() {
+    return Map.of("anthropic-version", "2023-06-01");
   }
 
   @Override
-  public int contextWindow(String model) {
-    return endpoint.windowOr(ClaudeModels.isCurrent(model) ? 1_000_000 : 200_000);
+  public int usualWindow() {
+    return 200_000;
   }
 
   @Override
-  public @Nullable Prices prices(String model, long promptTokens) {
-    return ClaudeModels.prices(model, promptTokens);
+  public ReplyStream reader(String model, Consumer<String> onText) {
+    return new MessagesStream(onText);
   }
 
   @Override
-  public void close() {
-    endpoint.close();
-  }
-
-  private ObjectNode body(ModelRequest request) {
-    boolean current = ClaudeModels.isCurrent(request.model());
+  public ObjectNode body(ModelRequest request, Options options) {
     ObjectNode body =
-        Json.object(
-            "model",
-            request.model(),
-            "max_tokens",
-            host.number("CLAUDE_CODE_MAX_OUTPUT_TOKENS", current ? 64_000 : 32_000, 1),
-            "stream",
-            true);
-    if (current) {
+        switch (cloud) {
+          case NONE -> Json.object("model", request.model(), "stream", true);
+          case BEDROCK -> Json.object("anthropic_version", "bedrock-2023-05-31");
+          case VERTEX -> Json.object("anthropic_version", "vertex-2023-10-16", "stream", true);
+        };
+    body.put("max_tokens", options.longestReply());
+    if (options.model().has(ModelFacts.Trait.ADAPTIVE)) {
       body.putObject("thinking").put("type", "adaptive");
     }
-    if (request.effort() != null && ClaudeModels.takesEffort(request.model())) {
+    if (request.effort() != null) {
       body.set("output_config", Json.object("effort", request.effort()));
     }
     for (ToolSpec tool : request.tools()) {
@@ -90,16 +91,16 @@ final class AnthropicProvider implements ModelProvider {
       body.putArray("system").add(words(request.system()));
     }
     ArrayNode messages = body.putArray("messages");
+    var ids = new CallIds(CALL_ID);
     for (Message message : request.messages()) {
       messages
           .addObject()
           .put("role", message.role() == Message.Role.USER ? "user" : "assistant")
-          .set("content", blocks(message.blocks()));
+          .set("content", content(message.blocks(), ids));
     }
     if (!host.isOn("DISABLE_PROMPT_CACHING")) {
-      // Four marks: the system prompt and the context ahead of the first task, which siblings
-      // share;
-      // the end; and the previous request's end, since a mark looks back only 20 blocks.
+      // Siblings share the system prompt and the context ahead of the first task. The previous
+      // request's end is marked too, since a mark looks back only 20 blocks.
       mark(body.path("system"), 1);
       mark(messages.path(0).path("content"), 2);
       mark(messages.path(messages.size() - 3).path("content"), 1);
@@ -108,14 +109,16 @@ final class AnthropicProvider implements ModelProvider {
     return body;
   }
 
-  private static void mark(JsonNode blocks, int fromEnd) {
+  static void mark(JsonNode blocks, int fromEnd) {
     if (blocks.path(blocks.size() - fromEnd) instanceof ObjectNode block) {
       block.putObject("cache_control").put("type", "ephemeral");
     }
   }
 
-  private static ArrayNode blocks(List<Block> blocks) {
+  /** A failed result may hold only text, so its pictures come after the results. */
+  private static ArrayNode content(List<Block> blocks, CallIds ids) {
     ArrayNode content = Json.array();
+    List<Block> displaced = new ArrayList<>();
     for (Block block : blocks) {
       switch (block) {
         case Block.Words(String text) -> {
@@ -135,18 +138,20 @@ final class AnthropicProvider implements ModelProvider {
             content
                 .addObject()
                 .put("type", "tool_use")
-                .put("id", call.id())
+                .put("id", ids.of(call))
                 .put("name", call.name())
                 .set("input", call.input().isObject() ? call.input() : Json.object());
         case Block.Result result -> {
           ObjectNode json =
-              content
-                  .addObject()
-                  .put("type", "tool_result")
-                  .put("tool_use_id", result.callId())
-                  .set("content", blocks(result.content()));
+              content.addObject().put("type", "tool_result").put("tool_use_id", ids.of(result));
           if (result.error()) {
-            json.put("is_error", true);
+            result.content().stream().filter(Block.Image.class::isInstance).forEach(displaced::add);
+            String text = Block.textOf(result.content());
+            json.put("is_error", true)
+                .putArray("content")
+                .add(words(text.isBlank() ? "It failed." : text));
+          } else {
+            json.set("content", content(result.content(), ids));
           }
         }
         case Block.Opaque opaque -> {
@@ -156,10 +161,10 @@ final class AnthropicProvider implements ModelProvider {
         }
       }
     }
-    return content;
+    return displaced.isEmpty() ? content : content.addAll(content(displaced, ids));
   }
 
-  private static ObjectNode words(String text) {
+  static ObjectNode words(String text) {
     return Json.object().put("type", "text").put("text", text);
   }
 }
