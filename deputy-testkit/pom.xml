@@ -15,5 +15,24 @@
       <artifactId>deputy-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The makers' own SDKs judge our requests and the mocks' replies. -->
+    <dependency>
+      <groupId>com.anthropic</groupId>
+      <artifactId>anthropic-java-core</artifactId>
+      <version>3.19.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.openai</groupId>
+      <artifactId>openai-java-core</artifactId>
+      <version>4.109.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>http-auth-aws</artifactId>
+      <version>2.59.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
