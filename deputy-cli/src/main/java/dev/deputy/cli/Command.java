@@ -1,6 +1,7 @@
 package dev.deputy.cli;
 
 import dev.deputy.base.Records;
+import dev.deputy.cli.doctor.DoctorCommand;
 import dev.deputy.cli.headless.McpServer;
 import dev.deputy.cli.headless.PrintMode;
 import dev.deputy.cli.headless.SdkMode;
@@ -24,6 +25,14 @@ enum Command {
       "Open the terminal, or with -p answer one prompt",
       "deputy -p \"@agent-code-reviewer look at the last commit\""),
   DEMO("", "Run a bundled example in a scratch copy", "deputy demo --model haiku"),
+  DOCTOR(
+      "",
+      "Try the model for real, for a few cents at most, and check this machine",
+      "deputy doctor --model deepseek/deepseek-v4-pro"),
+  MODELS(
+      "[TEXT]",
+      "List the providers that have a key, with windows and prices",
+      "deputy models sonnet"),
   AGENTS(
       "[list | explain NAME | check [PATH...]]",
       "List agents, show what one runs with, or check files",
@@ -79,6 +88,8 @@ enum Command {
           case MAIN -> EnumSet.range(Flag.PRINT, Flag.VERSION);
           case DEMO -> EnumSet.of(Flag.MODEL, Flag.DEBUG);
           case AGENTS -> with(Setup.FLAGS, Flag.JSON, Flag.DEBUG);
+          case DOCTOR -> EnumSet.of(Flag.MODEL, Flag.SETTINGS, Flag.TRUST, Flag.JSON, Flag.DEBUG);
+          case MODELS -> EnumSet.of(Flag.SETTINGS, Flag.ALL, Flag.JSON);
           case SHOW -> EnumSet.of(Flag.HTML);
           case MAP ->
               with(
@@ -110,6 +121,9 @@ enum Command {
   int run(Arguments arguments, Stdio io) throws IOException, ModelException, InterruptedException {
     return switch (this) {
       case MAIN -> {
+        if (!arguments.has(Flag.PRINT)) {
+          Misspelling.check(arguments.words);
+        }
         if (arguments
                 .choice(Flag.INPUT_FORMAT, PrintMode.Format.class)
                 .orElse(PrintMode.Format.TEXT)
@@ -123,6 +137,8 @@ enum Command {
       case MAP -> MapCommand.run(arguments, io);
       case MCP -> McpServer.run(arguments, io);
       case SHOW -> ShowCommand.run(arguments, io);
+      case DOCTOR -> DoctorCommand.run(arguments, io);
+      case MODELS -> ModelsCommand.run(arguments, io);
       case DEMO -> Demo.run(arguments, io);
       case AGENTS -> AgentsCommand.run(arguments, io);
       case TRUST -> TrustCommand.run(arguments, io);

@@ -69,7 +69,7 @@ public enum Flag {
   RESTART("--restart", "", "Forget earlier progress, and do every item again"),
   REVOKE("--revoke", "", "Withdraw trust"),
   YES("-y --yes", "", "Do not ask first"),
-  ALL("--all", "", "Include other folders' sessions");
+  ALL("--all", "", "Include other folders' sessions, or providers without a key");
 
   private final String names;
 
