@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>deputy-core</artifactId>
-  <description>The API, the agent loop, definitions, guards, tools, the journal and two wire protocols</description>
+  <description>The API, the agent loop, definitions, guards, tools, the journal and the wire protocols</description>
 
   <dependencies>
     <dependency>
