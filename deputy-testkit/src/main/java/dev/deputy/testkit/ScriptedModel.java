@@ -10,6 +10,7 @@ import dev.deputy.model.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -126,6 +127,10 @@ public final class ScriptedModel implements ModelProvider {
               .map(block -> ((Block.Result) block).callId())
               .toList();
       if (message.blocks().isEmpty()
+          || message.results().size() > answered.size()
+          || message.blocks().contains(new Block.Words(""))
+          || (i % 2 == 0 && !message.calls().isEmpty())
+          || Set.copyOf(answered).size() < answered.size()
           || (message.role() == Message.Role.USER) != (i % 2 == 0)
           || !answered.equals(open)
           || messages.size() % 2 == 0) {
