@@ -2,20 +2,21 @@ package dev.deputy;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.batch.Batch;
-import dev.deputy.batch.BatchRun;
+import dev.deputy.batchrun.BatchRun;
 import dev.deputy.definition.Catalog;
+import dev.deputy.definition.ServerStatus;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.SessionStore;
+import dev.deputy.mcp.Server;
 import dev.deputy.model.ProviderInfo;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.process.Sandbox;
 import dev.deputy.run.BatchBasis;
 import dev.deputy.run.MainAgent;
 import dev.deputy.run.Options;
 import dev.deputy.run.Workspace;
-import dev.deputy.server.Server;
 import dev.deputy.settings.Settings;
-import dev.deputy.shell.Sandbox;
 import dev.deputy.skill.Skill;
 import dev.deputy.worktree.Worktrees;
 import java.io.IOException;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>It is safe for many threads, and shares nothing with other instances. A fault that the user
- * can mend is a {@link DeputyException}; an agent that fails is an {@link Outcome}.
+ * can fix is a {@link DeputyException}; an agent that fails is an {@link Outcome}.
  */
 public final class Deputy implements AutoCloseable {
   private final Workspace workspace;
@@ -161,7 +162,7 @@ public final class Deputy implements AutoCloseable {
   }
 
   /** The state of each shared MCP server. One that no agent has wanted yet is pending. */
-  public List<Server.Status> servers() {
+  public List<ServerStatus> servers() {
     return workspace.extensions.servers.latest().values().stream().map(Server::status).toList();
   }
 

@@ -3,7 +3,7 @@ package dev.deputy;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Shapes;
+import dev.deputy.base.SettingSource;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
 import dev.deputy.definition.Budget;
@@ -13,11 +13,10 @@ import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.model.ModelProvider;
-import dev.deputy.permission.ToolNames;
 import dev.deputy.run.Options;
-import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -68,7 +67,7 @@ public final class DeputyBuilder {
   }
 
   /** Which of the user's, the project's and local files to read. */
-  public DeputyBuilder settingSources(Set<Settings.Source> sources) {
+  public DeputyBuilder settingSources(Set<SettingSource> sources) {
     return change(() -> options.sources = Set.copyOf(sources));
   }
 
@@ -125,7 +124,7 @@ public final class DeputyBuilder {
    * Outcome.output(type)} gives it.
    */
   public DeputyBuilder returns(String agent, Class<? extends Record> type) {
-    var _ = Shapes.ofReport(type);
+    var _ = Json.reportSchema(type);
     return change(() -> options.resultTypes.put(agent, type));
   }
 

@@ -1,7 +1,7 @@
 package dev.deputy;
 
 import dev.deputy.batch.Batch;
-import dev.deputy.batch.BatchRun;
+import dev.deputy.batchrun.BatchRun;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.ContextUse;
 import dev.deputy.event.Event;

@@ -5,7 +5,6 @@ import dev.deputy.DeputyBuilder;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.AgentTables;
 import dev.deputy.cli.io.Arguments;
@@ -58,7 +57,7 @@ final class AgentsCommand {
                     .map(
                         file ->
                             json(file)
-                                .put("source", Records.name(file.origin().source()))
+                                .put("source", Json.name(file.origin().source()))
                                 .put("shadowed", catalog.isShadowed(file)))
                     .toList());
           } else {
@@ -135,8 +134,8 @@ final class AgentsCommand {
     return Json.object("path", file.origin().where(), "loads", agent != null)
         .put("name", file.name())
         .put("description", agent == null ? null : agent.description())
-        .set("tools", Records.toJson(agent == null ? null : agent.tools()))
+        .set("tools", Json.tree(agent == null ? null : agent.tools()))
         .put("model", agent == null ? null : agent.model())
-        .set("problems", Records.toJson(file.problems()));
+        .set("problems", Json.tree(file.problems()));
   }
 }

@@ -1,6 +1,6 @@
 package dev.deputy.cli;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.cli.doctor.DoctorCommand;
 import dev.deputy.cli.headless.McpServer;
 import dev.deputy.cli.headless.PrintMode;
@@ -79,7 +79,7 @@ enum Command {
   }
 
   String word() {
-    return this == MAIN ? "" : Records.name(this);
+    return this == MAIN ? "" : Json.name(this);
   }
 
   Set<Flag> flags() {

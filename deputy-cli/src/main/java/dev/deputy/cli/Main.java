@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
-import dev.deputy.base.Http;
 import dev.deputy.base.Json;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
@@ -12,6 +11,7 @@ import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
 import dev.deputy.cli.io.Version;
 import dev.deputy.model.ModelException;
+import dev.deputy.util.Http;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

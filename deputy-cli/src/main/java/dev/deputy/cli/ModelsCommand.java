@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.Deputy;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
@@ -105,7 +105,7 @@ final class ModelsCommand {
           price(model, Prices::cacheRead),
           price(model, Prices::cacheWrite),
           model.pictures() ? "yes" : "no",
-          model.efforts().stream().map(Records::name).collect(joining(" ")));
+          model.efforts().stream().map(Json::name).collect(joining(" ")));
     }
     return heading + "\n" + table;
   }

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
-import dev.deputy.base.Http;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.terminal.TerminalMode;
 import dev.deputy.testkit.ModelServer;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.ScriptedModel;
+import dev.deputy.util.Http;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

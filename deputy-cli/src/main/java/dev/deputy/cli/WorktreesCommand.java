@@ -10,7 +10,7 @@ import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.io.UsageException;
-import dev.deputy.worktree.Draft;
+import dev.deputy.stored.Draft;
 import dev.deputy.worktree.Worktrees;
 import java.io.IOException;
 import java.util.List;

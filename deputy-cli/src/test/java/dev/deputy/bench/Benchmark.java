@@ -1,6 +1,6 @@
 package dev.deputy.bench;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ final class Benchmark {
         System.out.printf(
             Locale.ROOT,
             "| `%s`: %s | %.2f | %.2f | %.0f | %.1f |%n",
-            Records.name(workload),
+            Json.name(workload),
             workload.title.replace("N", Text.grouped(size)),
             median.applyAsDouble(0),
             median.applyAsDouble(1),

@@ -94,7 +94,7 @@ class TerminalTest extends ProgramTest {
     bench.agent("clerk");
     bench.write("a.txt", "├── old\n");
     model.agent("main").delegatesInBackground("lead", "Lead").says("waiting").says("ALL-DONE");
-    model.agent("lead").delegatesInBackground("clerk", "Mend it").says("r");
+    model.agent("lead").delegatesInBackground("clerk", "Fix it").says("r");
     model
         .agent("clerk")
         .calls(
@@ -104,7 +104,7 @@ class TerminalTest extends ProgramTest {
     open();
     enter("Go");
     assertThat(awaitScreen("Yes, once"))
-        .contains("clerk (Mend it) asks to use Edit", "- ├── old\n+ ├── new");
+        .contains("clerk (Fix it) asks to use Edit", "- ├── old\n+ ├── new");
     press("Esc backs out", "no 2", "Enter");
     awaitScreen("…");
     press("Esc backs out", "1");

@@ -9,7 +9,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 
-/** A fault that the user can mend. Its message names the cause and the mend, and is shown as is. */
+/** A fault that the user can fix. Its message names the cause and the fix, and is shown as is. */
 public class DeputyException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -7,10 +7,13 @@ import java.lang.annotation.Target;
 
 /** Describes a record component to the model, in the JSON Schema made from that record. */
 @Retention(RetentionPolicy.RUNTIME)
-@Target(ElementType.RECORD_COMPONENT)
+@Target({ElementType.RECORD_COMPONENT, ElementType.TYPE})
 public @interface Doc {
-  String value();
+  String value() default "";
 
-  /** The JSON name, where it cannot be the component's own. */
+  /**
+   * The JSON name, where it cannot be the component's own. On a record under a sealed interface,
+   * its {@code type}.
+   */
   String name() default "";
 }

@@ -51,6 +51,40 @@ public final class Json {
     return object;
   }
 
+  /** Text, numbers, paths, enums, collections, maps and records as a tree. */
+  public static JsonNode tree(@Nullable Object value) {
+    return Records.toJson(value);
+  }
+
+  /** Builds a value, or throws a {@link DeputyException} that names the member at fault. */
+  public static <T> T read(JsonNode json, Class<T> type) {
+    return Records.fromJson(json, type);
+  }
+
+  /** The JSON Schema of a tool's input, where an optional member is simply left out. */
+  public static ObjectNode inputSchema(Class<? extends Record> type) {
+    return JsonSchemas.ofInput(type);
+  }
+
+  /** The JSON Schema of a report, which is validated, so an optional member may also be null. */
+  public static ObjectNode reportSchema(Class<? extends Record> type) {
+    return JsonSchemas.ofReport(type);
+  }
+
+  /** The constant that this text names, whatever its letter case and separators, or null. */
+  public static <E> @Nullable E constant(Class<E> type, String text) {
+    return Records.constant(type, text);
+  }
+
+  /** A constant as it is written in JSON. */
+  public static String name(Enum<?> constant) {
+    return Records.name(constant);
+  }
+
+  public static List<String> names(Class<?> constants) {
+    return Records.names(constants);
+  }
+
   public static ArrayNode array() {
     return NODES.arrayNode();
   }
@@ -112,7 +146,7 @@ public final class Json {
       if ((text.isBlank() ? object() : parse(lenient, text)) instanceof ObjectNode object) {
         return object;
       }
-      throw new DeputyException(origin + ":1: expected a JSON object in { }. Mend or remove it.");
+      throw new DeputyException(origin + ":1: expected a JSON object in { }. Fix or remove it.");
     } catch (JacksonException e) {
       int line = e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNr());
       throw new DeputyException(
@@ -121,7 +155,7 @@ public final class Json {
               + line
               + ": not valid JSON ("
               + e.getOriginalMessage()
-              + "). Mend or remove it.",
+              + "). Fix or remove it.",
           e);
     }
   }
@@ -187,7 +221,7 @@ public final class Json {
     };
   }
 
-  /** Any value that {@link Records} knows, on one line. */
+  /** Any value that {@link #tree} takes, on one line. */
   public static String write(Object value) {
     var out = new ByteArrayOutputStream();
     write(Records.toJson(value), out);

@@ -29,12 +29,21 @@ import tools.jackson.databind.node.ObjectNode;
  * Maps records to JSON and back, and to the JSON Schema that a model is shown. A {@code @Nullable}
  * component is optional. A record under a sealed interface carries its name as {@code type}.
  */
-public final class Records {
+final class Records {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   record Part(String name, RecordComponent component, String doc, boolean optional) {}
 
   private record Shape(@Nullable String tag, List<Part> parts, Constructor<?> constructor) {}
+
+  private static final ClassValue<String> TAGS =
+      new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+          Doc doc = type.getAnnotation(Doc.class);
+          return doc == null || doc.name().isEmpty() ? type.getSimpleName() : doc.name();
+        }
+      };
 
   private static final ClassValue<Shape> SHAPES =
       new ClassValue<>() {
@@ -59,7 +68,7 @@ public final class Records {
             Constructor<?> constructor =
                 type.getDeclaredConstructor(types.toArray(new Class<?>[0]));
             constructor.setAccessible(true);
-            return new Shape(tagged ? type.getSimpleName() : null, parts, constructor);
+            return new Shape(tagged ? TAGS.get(type) : null, parts, constructor);
           } catch (NoSuchMethodException e) {
             throw new IllegalStateException(e);
           }
@@ -74,7 +83,7 @@ public final class Records {
 
   private Records() {}
 
-  public static JsonNode toJson(@Nullable Object value) {
+  static JsonNode toJson(@Nullable Object value) {
     // The commonest kinds skip the switch, whose first use generates a class.
     if (value instanceof String text) {
       return NODES.stringNode(text);
@@ -127,7 +136,7 @@ public final class Records {
   }
 
   /** Builds a value, or throws a {@link DeputyException} that names the member at fault. */
-  public static <T> T fromJson(JsonNode json, Class<T> type) {
+  static <T> T fromJson(JsonNode json, Class<T> type) {
     return type.cast(bind(json, type, "the input"));
   }
 
@@ -152,7 +161,7 @@ public final class Records {
     }
     if (type.isInterface() && type.isSealed()) {
       for (Class<?> kind : type.getPermittedSubclasses()) {
-        if (kind.getSimpleName().equals(Json.text(json, "type"))) {
+        if (TAGS.get(kind).equals(Json.text(json, "type"))) {
           return bind(json, kind, name);
         }
       }
@@ -229,7 +238,7 @@ public final class Records {
   }
 
   /** The constant that this text names, whatever its letter case and separators, or null. */
-  public static <E> @Nullable E constant(Class<E> type, String text) {
+  static <E> @Nullable E constant(Class<E> type, String text) {
     for (E constant : type.getEnumConstants()) {
       if (Text.key(((Enum<?>) constant).name()).equals(Text.key(text))) {
         return constant;
@@ -238,11 +247,11 @@ public final class Records {
     return null;
   }
 
-  public static String name(Enum<?> constant) {
+  static String name(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
-  public static List<String> names(Class<?> type) {
+  static List<String> names(Class<?> type) {
     return Arrays.stream(type.getEnumConstants())
         .map(constant -> name((Enum<?>) constant))
         .toList();

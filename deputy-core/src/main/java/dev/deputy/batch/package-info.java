@@ -1,4 +1,4 @@
-/** One agent over many files or rows, with progress that outlasts a kill. */
+/** One agent over many files or rows. */
 @NullMarked
 package dev.deputy.batch;
 

@@ -9,7 +9,7 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.definition.AgentDefinition;
-import dev.deputy.files.SeenFiles;
+import dev.deputy.tools.files.SeenFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.deputy.context;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Disk;
-import dev.deputy.shell.Git;
+import dev.deputy.process.Git;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
-import dev.deputy.base.FrontMatter;
-import dev.deputy.base.Glob;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.base.TextFile;
-import dev.deputy.permission.ToolNames;
 import dev.deputy.settings.Settings;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.util.FrontMatter;
+import dev.deputy.util.Glob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -37,7 +38,7 @@ public record Instructions(
     Host host,
     Path cwd,
     Settings settings,
-    Set<Settings.Source> sources,
+    Set<SettingSource> sources,
     BooleanSupplier trusted,
     Predicate<Path> mayRead,
     Consumer<String> notices) {
@@ -73,7 +74,7 @@ public record Instructions(
       add(host.managed().resolve("CLAUDE.md"), cwd, true, false, 0, pages);
     }
     Path user = host.claudeFolder();
-    if (user != null && sources.contains(Settings.Source.USER)) {
+    if (user != null && sources.contains(SettingSource.USER)) {
       add(user.resolve("CLAUDE.md"), cwd, false, false, 0, pages);
       addRules(user, cwd, false, pages);
     }
@@ -115,7 +116,7 @@ public record Instructions(
   }
 
   private void addFolder(Path folder, boolean claude, Map<Path, Page> pages) {
-    if (!sources.contains(Settings.Source.PROJECT)) {
+    if (!sources.contains(SettingSource.PROJECT)) {
       return;
     }
     boolean inProject = folder.startsWith(Disk.projectRoot(cwd));

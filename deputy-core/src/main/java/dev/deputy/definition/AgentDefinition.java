@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.model.Effort;
 import dev.deputy.tool.PermissionMode;
 import java.util.List;
@@ -88,7 +87,7 @@ public record AgentDefinition(
 
     /** Sets any front matter field, to text, a number, a list, a map or a record. */
     public Builder set(String field, Object value) {
-      fields.set(field, Records.toJson(value));
+      fields.set(field, Json.tree(value));
       return this;
     }
 

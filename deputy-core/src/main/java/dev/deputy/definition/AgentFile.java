@@ -1,10 +1,9 @@
 package dev.deputy.definition;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.FrontMatter;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.TextFile;
+import dev.deputy.util.FrontMatter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ public record AgentFile(
     }
   }
 
-  static AgentFile parse(String text, Origin origin, String namePrefix) {
+  public static AgentFile parse(String text, Origin origin, String namePrefix) {
     try {
       FrontMatter header = FrontMatter.parse(text, AgentParser::isKnown);
       if (header.present()) {
@@ -83,7 +82,7 @@ public record AgentFile(
         .parse("");
   }
 
-  static AgentFile failed(Origin origin, Problem.Severity severity, String message) {
+  public static AgentFile failed(Origin origin, Problem.Severity severity, String message) {
     return new AgentFile(origin, null, null, List.of(new Problem(1, severity, message)));
   }
 
@@ -93,7 +92,7 @@ public record AgentFile(
         + ":"
         + problem.line()
         + ": "
-        + Records.name(problem.severity())
+        + Json.name(problem.severity())
         + ": "
         + problem.message();
   }

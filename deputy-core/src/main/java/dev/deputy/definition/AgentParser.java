@@ -5,15 +5,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
-import dev.deputy.base.FrontMatter;
-import dev.deputy.base.FrontMatter.Field;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.definition.Problem.Severity;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
-import dev.deputy.permission.ToolNames;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.util.FrontMatter;
+import dev.deputy.util.FrontMatter.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -19,7 +19,7 @@ import java.util.TreeMap;
  * @param version grows whenever a file changes
  */
 public record Catalog(List<AgentFile> files, SortedMap<String, AgentFile> winners, long version) {
-  static Catalog of(List<AgentFile> files, long version) {
+  public static Catalog of(List<AgentFile> files, long version) {
     SortedMap<String, AgentFile> winners = new TreeMap<>();
     for (AgentFile file : files) {
       if (file.name() != null) {

@@ -3,12 +3,11 @@ package dev.deputy.definition;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Glob;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.permission.Rule;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.util.Glob;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a field's value however people type it. One that cannot be read throws, with the mend. */
+/** Reads a field's value however people type it. One that cannot be read throws, with the fix. */
 final class FieldValues {
   private static final Rule.Anchors ANYWHERE = new Rule.Anchors(Path.of("/"), Path.of("/"), null);
 
@@ -52,9 +51,9 @@ final class FieldValues {
   }
 
   static <E> E choice(JsonNode value, Class<E> type) {
-    E constant = Records.constant(type, text(value));
+    E constant = Json.constant(type, text(value));
     if (constant == null) {
-      throw new DeputyException("use one of " + String.join(", ", Records.names(type)));
+      throw new DeputyException("use one of " + String.join(", ", Json.names(type)));
     }
     return constant;
   }
@@ -138,7 +137,7 @@ final class FieldValues {
       throw new DeputyException(
           "write any of usd, tokens and seconds, such as {usd: 0.5, tokens: 200000}");
     }
-    return Records.fromJson(parts, Budget.class);
+    return Json.read(parts, Budget.class);
   }
 
   static JsonNode servers(JsonNode value) {

@@ -3,7 +3,7 @@ package dev.deputy.event;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +85,7 @@ public record Outcome(
               + " gave no structured report. "
               + (completed() ? "It has no outputSchema." : cause));
     }
-    return Records.fromJson(output, type);
+    return Json.read(output, type);
   }
 
   public boolean completed() {
@@ -107,7 +107,7 @@ public record Outcome(
                     : "");
     String denied = tally.denials();
     return "status: "
-        + Records.name(status())
+        + Json.name(status())
         + (cause.isEmpty() ? "" : " (" + Text.line(cause, 1200) + ")")
         + (id == null ? "" : " | agentId: " + id)
         + "\nfiles changed: "

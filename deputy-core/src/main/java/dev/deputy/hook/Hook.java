@@ -6,7 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.permission.Rule;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,7 +106,7 @@ public record Hook(
   private static void reject(boolean guard, String problem, Consumer<String> odd) {
     if (guard) {
       throw new DeputyException(
-          problem + ". Nothing runs without its PreToolUse guard, so mend or remove it");
+          problem + ". Nothing runs without its PreToolUse guard, so fix or remove it");
     }
     odd.accept(problem + ", so it is ignored");
   }

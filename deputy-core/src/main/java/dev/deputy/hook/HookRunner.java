@@ -6,13 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
-import dev.deputy.base.Http;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
 import dev.deputy.permission.Wildcard;
-import dev.deputy.shell.Job;
-import dev.deputy.shell.Output;
+import dev.deputy.process.Job;
+import dev.deputy.process.Output;
+import dev.deputy.util.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,9 +76,9 @@ public record HookRunner(
       Answer with JSON alone: {"ok": true}, or {"ok": false, "reason": "..."}.""";
 
   /** Runs the hooks side by side, and gives what each said. */
-  public List<HookSay> runAll(List<Hook> hooks, ObjectNode input) throws InterruptedException {
+  public List<HookResult> runAll(List<Hook> hooks, ObjectNode input) throws InterruptedException {
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      List<Future<HookSay>> runs =
+      List<Future<HookResult>> runs =
           hooks.stream()
               .map(
                   hook -> {
@@ -86,12 +86,12 @@ public record HookRunner(
                       return threads.submit(() -> run(hook, input));
                     }
                     Thread.startVirtualThread(new FutureTask<>(() -> run(hook, input)));
-                    return CompletableFuture.completedFuture(HookSay.NOTHING);
+                    return CompletableFuture.completedFuture(HookResult.NOTHING);
                   })
               .toList();
       try {
         long start = System.nanoTime();
-        List<HookSay> said = new ArrayList<>();
+        List<HookResult> said = new ArrayList<>();
         for (int i = 0; i < hooks.size(); i++) {
           said.add(await(hooks.get(i), runs.get(i), start));
         }
@@ -102,7 +102,7 @@ public record HookRunner(
     }
   }
 
-  private static HookSay await(Hook hook, Future<HookSay> run, long start)
+  private static HookResult await(Hook hook, Future<HookResult> run, long start)
       throws InterruptedException {
     double usual =
         hook.event().equals("SessionEnd")
@@ -119,14 +119,14 @@ public record HookRunner(
     }
   }
 
-  private static HookSay cannotRun(Hook hook, String what) {
-    HookSay notice = HookSay.tellsUser(hook.label() + " " + what);
+  private static HookResult cannotRun(Hook hook, String what) {
+    HookResult notice = HookResult.tellsUser(hook.label() + " " + what);
     boolean blocks =
         hook.isGuard()
             || (Json.text(hook.handler(), "onFailure").equals("block")
                 && !hook.event().endsWith("Stop"));
     return blocks
-        ? HookSay.blocks(
+        ? HookResult.blocks(
                 hook.label()
                     + " "
                     + what
@@ -135,10 +135,10 @@ public record HookRunner(
         : notice;
   }
 
-  private HookSay run(Hook hook, ObjectNode input)
+  private HookResult run(Hook hook, ObjectNode input)
       throws IOException, ModelException, InterruptedException {
     if (hook.callback() != null) {
-      return HookSay.of(hook.callback().apply(input.deepCopy()), hook);
+      return HookResult.of(hook.callback().apply(input.deepCopy()), hook);
     }
     return switch (hook.type()) {
       case "http" -> post(hook, input);
@@ -147,7 +147,7 @@ public record HookRunner(
     };
   }
 
-  private HookSay command(Hook hook, ObjectNode input) throws IOException, InterruptedException {
+  private HookResult command(Hook hook, ObjectNode input) throws IOException, InterruptedException {
     Map<String, String> variables = new HashMap<>(env);
     variables.putAll(Json.textMap(hook.handler().path("env")));
     String command = Json.text(hook.handler(), "command");
@@ -180,7 +180,7 @@ public record HookRunner(
     }
   }
 
-  private static HookSay read(Hook hook, int status, String out, String err) {
+  private static HookResult read(Hook hook, int status, String out, String err) {
     if (status >= 126) {
       return cannotRun(
           hook,
@@ -202,24 +202,26 @@ public record HookRunner(
       return cannotRun(hook, "could not start: " + Text.line(err, 300));
     }
     if (status == 2) {
-      return HookSay.blocks(err.isEmpty() ? hook.label() + " said no." : err);
+      return HookResult.blocks(err.isEmpty() ? hook.label() + " said no." : err);
     }
     if (json.isObject()) {
-      return HookSay.of(json, hook);
+      return HookResult.of(json, hook);
     }
     if (claimsJson) {
       return cannotRun(hook, "printed JSON that cannot be read");
     }
     if (status == 0) {
-      return TEXT_IS_CONTEXT.contains(hook.event()) ? HookSay.tellsModel(out) : HookSay.NOTHING;
+      return TEXT_IS_CONTEXT.contains(hook.event())
+          ? HookResult.tellsModel(out)
+          : HookResult.NOTHING;
     }
     String failure = "exited with " + status + " " + Text.line(err, 300);
     return Json.text(hook.handler(), "onFailure").equals("block")
         ? cannotRun(hook, failure)
-        : HookSay.tellsUser(hook.label() + " " + failure);
+        : HookResult.tellsUser(hook.label() + " " + failure);
   }
 
-  private HookSay post(Hook hook, ObjectNode input) throws IOException {
+  private HookResult post(Hook hook, ObjectNode input) throws IOException {
     String address = Json.text(hook.handler(), "url");
     if (allowedUrls != null
         && allowedUrls.stream().noneMatch(pattern -> Wildcard.matches(pattern, address))) {
@@ -245,7 +247,7 @@ public record HookRunner(
     }
   }
 
-  private HookSay prompt(Hook hook, ObjectNode input)
+  private HookResult prompt(Hook hook, ObjectNode input)
       throws IOException, ModelException, InterruptedException {
     String template = Json.text(hook.handler(), "prompt");
     String question =
@@ -257,8 +259,8 @@ public record HookRunner(
       throw new IOException("the model gave no verdict");
     }
     return answer.path("ok").booleanValue()
-        ? HookSay.NOTHING
-        : HookSay.blocks(
+        ? HookResult.NOTHING
+        : HookResult.blocks(
             requireNonNullElse(Json.text(answer.path("reason")), hook.label() + " said no."));
   }
 

@@ -1,5 +1,6 @@
 package dev.deputy.journal;
 
+import dev.deputy.base.Doc;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Budget;
 import dev.deputy.event.AgentInfo;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * One line of a journal. The names here are the stored format: change them only with a migration.
+ * One line of a journal. The names here are the stored format: to rename a record or component,
+ * keep its stored name in {@link Doc}.
  */
 public sealed interface Entry {
   /** The version of the format that this code writes. */
@@ -54,7 +56,7 @@ public sealed interface Entry {
   record Inherited(List<Message> messages, Map<String, String> context) implements Entry {}
 
   /**
-   * Something for the model, held until the next {@link Opened}.
+   * Something for the model, held until the next {@link MailDelivered}.
    *
    * @param key a context section's name, the reporting child's id, or what a note is about
    * @param tally what the reporting child did
@@ -83,7 +85,8 @@ public sealed interface Entry {
   }
 
   /** All waiting mail joined the history. */
-  record Opened() implements Entry {}
+  @Doc(name = "Opened")
+  record MailDelivered() implements Entry {}
 
   /** The model answered. */
   record Replied(Reply reply) implements Entry {}
@@ -124,17 +127,19 @@ public sealed interface Entry {
    * The limits that the program or its flags set for the prompt that follows. They come back if its
    * run is continued.
    */
-  record Terms(
+  @Doc(name = "Terms")
+  record RunLimits(
       List<String> deny,
       @Nullable List<String> builtInTools,
       @Nullable Budget budget,
       @Nullable JsonNode outputSchema)
       implements Entry {
-    public static final Terms NONE = new Terms(List.of(), null, null, null);
+    public static final RunLimits NONE = new RunLimits(List.of(), null, null, null);
   }
 
   /** Thinking blocks were dropped, because the prefix that they are signed for changed. */
-  record Unsigned() implements Entry {}
+  @Doc(name = "Unsigned")
+  record ThinkingDropped() implements Entry {}
 
   /** The service refused the history, and took it with these messages changed. */
   record Repaired(List<Rewrite> rewrites) implements Entry {}

@@ -2,7 +2,6 @@ package dev.deputy.journal;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -55,7 +54,7 @@ public final class Journal implements AutoCloseable {
         if (json.path("format").asInt(0) > Entry.FORMAT) {
           throw new IOException("it was written by a newer Deputy; upgrade this one");
         }
-        consumer.accept(Records.fromJson(json, Entry.class), json.path("at").asLong(0));
+        consumer.accept(Json.read(json, Entry.class), json.path("at").asLong(0));
         whole += end + 1;
       }
       return whole;
@@ -75,7 +74,7 @@ public final class Journal implements AutoCloseable {
   public long append(Entry entry, boolean durable) {
     long now = clock.millis();
     var line = new ByteArrayOutputStream(512);
-    Json.write(((ObjectNode) Records.toJson(entry)).put("at", now), line);
+    Json.write(((ObjectNode) Json.tree(entry)).put("at", now), line);
     line.write('\n');
     try {
       if (out == null) {

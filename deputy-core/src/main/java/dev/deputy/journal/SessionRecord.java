@@ -10,6 +10,7 @@ import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
+import dev.deputy.stored.AgentRecord;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -43,12 +44,12 @@ public record SessionRecord(String id, AgentRecord main) {
       began =
           began == 0
                   || (!asked
-                      && (entry instanceof Entry.Opened || entry instanceof Entry.End)
+                      && (entry instanceof Entry.MailDelivered || entry instanceof Entry.End)
                       && info != null
                       && !info.isMain())
               ? at
               : began;
-      asked |= entry instanceof Entry.Opened;
+      asked |= entry instanceof Entry.MailDelivered;
       ended = at;
       if (entry instanceof Entry.Start start) {
         info = start.info();

@@ -75,8 +75,8 @@ public final class Transcript {
   }
 
   public final History history = new History();
-  private final List<Mail> unread = new ArrayList<>();
-  private final List<Mail> unseen = new ArrayList<>();
+  private final List<Mail> undelivered = new ArrayList<>();
+  private final List<Mail> unanswered = new ArrayList<>();
   private final Map<String, String> context = new LinkedHashMap<>();
   private final List<String> prompts = new ArrayList<>();
   private final Set<String> intents = new HashSet<>();
@@ -87,7 +87,7 @@ public final class Transcript {
   private @Nullable PermissionMode mode;
   private @Nullable Outcome lastOutcome;
   private final Map<String, String> commands = new LinkedHashMap<>();
-  private Entry.Terms terms = Entry.Terms.NONE;
+  private Entry.RunLimits terms = Entry.RunLimits.NONE;
   private Run run = new Run();
   private Usage endedUsage = Usage.NONE;
   private long endedMillis;
@@ -109,7 +109,7 @@ public final class Transcript {
         context.putAll(inherited.context());
       }
       case Mail mail -> receive(mail);
-      case Entry.Opened _ -> open(at);
+      case Entry.MailDelivered _ -> open(at);
       case Entry.Replied replied -> reply(replied.reply(), at);
       case Entry.Spent spent -> run.tally = run.tally.plus(Tally.of(spent.usage()));
       case Entry.Intent intent -> intents.add(intent.callId());
@@ -120,7 +120,7 @@ public final class Transcript {
       }
       case Entry.Answered answered -> answer(answered, at);
       case Entry.Compacted compacted -> compact(compacted.summary(), compacted.room());
-      case Entry.Terms next -> terms = next;
+      case Entry.RunLimits next -> terms = next;
       case Entry.CommandStarted command -> commands.put(command.id(), command.command());
       case Entry.CommandEnded command -> {
         commands.remove(command.id());
@@ -128,14 +128,14 @@ public final class Transcript {
             run.tally.plus(
                 new Tally(Usage.NONE, 0, List.of(), 0, command.failed() ? 1 : 0, 0, Map.of()));
       }
-      case Entry.Unsigned _ -> history.dropThinking();
+      case Entry.ThinkingDropped _ -> history.dropThinking();
       case Entry.Repaired repaired -> repaired.rewrites().forEach(this::rewrite);
       case Entry.End end -> end(end.outcome());
     }
   }
 
   private void receive(Mail mail) {
-    unread.add(mail);
+    undelivered.add(mail);
     if (mail.kind() == Mail.Kind.PROMPT) {
       run.repetition.reset();
     }
@@ -152,20 +152,20 @@ public final class Transcript {
 
   /** Context goes first, so that siblings' requests start alike. */
   private void open(long at) {
-    unread.sort(Comparator.comparing(mail -> mail.kind() != Mail.Kind.CONTEXT));
-    history.addUser(unread.stream().<Block>map(mail -> new Block.Words(mail.text())).toList());
-    for (Mail mail : unread) {
+    undelivered.sort(Comparator.comparing(mail -> mail.kind() != Mail.Kind.CONTEXT));
+    history.addUser(undelivered.stream().<Block>map(mail -> new Block.Words(mail.text())).toList());
+    for (Mail mail : undelivered) {
       if (mail.kind() == Mail.Kind.PROMPT) {
         if (run.turns == 0 && run.began == 0 && start().info().isMain()) {
           prompts.clear();
         }
         prompts.add(mail.text());
       } else if (mail.kind() != Mail.Kind.CONTEXT) {
-        unseen.add(mail);
+        unanswered.add(mail);
       }
       run.began = run.began == 0 && mail.kind() != Mail.Kind.CONTEXT ? at : run.began;
     }
-    unread.clear();
+    undelivered.clear();
     awaitsReply = true;
   }
 
@@ -193,7 +193,7 @@ public final class Transcript {
     run.stop = reply.stop();
     run.turns++;
     run.tally = run.tally.plus(Tally.of(reply.usage()));
-    unseen.clear();
+    unanswered.clear();
     intents.clear();
     spawnedByCall.clear();
     awaitsReply = false;
@@ -208,7 +208,7 @@ public final class Transcript {
     Entry.Spawned spawned = spawnedByCall.get(answered.result().callId());
     if (spawned != null && !spawned.background()) {
       owing.remove(spawned.child());
-      unseen.add(
+      unanswered.add(
           new Mail(
               Mail.Kind.REPORT, spawned.child(), Block.textOf(answered.result().content()), null));
     }
@@ -228,19 +228,20 @@ public final class Transcript {
     Stream<String> texts =
         Stream.of(
                 context.values().stream()
-                    .filter(text -> unread.stream().noneMatch(mail -> mail.text().equals(text))),
+                    .filter(
+                        text -> undelivered.stream().noneMatch(mail -> mail.text().equals(text))),
                 prompts.stream(),
                 Stream.of(
                     "<system-reminder>\nYour history was replaced by this summary of it. Go on from where it ends.\n\n"
                         + summary
                         + waiting
                         + "\n</system-reminder>"),
-                unseen.stream()
+                unanswered.stream()
                     .map(
                         mail ->
-                            Text.tokens(mail.text()) <= room / unseen.size()
+                            Text.tokens(mail.text()) <= room / unanswered.size()
                                 ? mail.text()
-                                : Text.ends(mail.text(), Math.max(600, room / unseen.size()))))
+                                : Text.ends(mail.text(), Math.max(600, room / unanswered.size()))))
             .flatMap(Function.identity());
     history.replace(
         List.of(new Message(Message.Role.USER, texts.<Block>map(Block.Words::new).toList())));
@@ -261,7 +262,7 @@ public final class Transcript {
     runsEnded++;
     run = new Run();
     awaitsReply = false;
-    unread.removeIf(mail -> mail.kind() == Mail.Kind.NOTE);
+    undelivered.removeIf(mail -> mail.kind() == Mail.Kind.NOTE);
   }
 
   public Entry.Start start() {
@@ -314,13 +315,13 @@ public final class Transcript {
     return List.copyOf(prompts);
   }
 
-  public boolean hasUnread() {
-    return !unread.isEmpty();
+  public boolean hasUndelivered() {
+    return !undelivered.isEmpty();
   }
 
   /** Whether there is something that the model has yet to answer. */
   public boolean needsReply() {
-    return awaitsReply || unread.stream().anyMatch(mail -> mail.kind() != Mail.Kind.CONTEXT);
+    return awaitsReply || undelivered.stream().anyMatch(mail -> mail.kind() != Mail.Kind.CONTEXT);
   }
 
   /** Whether a run was cut short without an outcome, or has not begun. */
@@ -343,7 +344,7 @@ public final class Transcript {
     return refused;
   }
 
-  public Entry.Terms terms() {
+  public Entry.RunLimits terms() {
     return terms;
   }
 
@@ -352,8 +353,8 @@ public final class Transcript {
     return Map.copyOf(commands);
   }
 
-  public long unreadMessages() {
-    return unread.stream().filter(mail -> mail.kind() == Mail.Kind.PROMPT).count();
+  public long undeliveredPrompts() {
+    return undelivered.stream().filter(mail -> mail.kind() == Mail.Kind.PROMPT).count();
   }
 
   /** The tokens that no summary can replace. */

@@ -1,6 +1,6 @@
 package dev.deputy.permission;
 
-import dev.deputy.shell.Script;
+import dev.deputy.process.Script;
 import dev.deputy.tool.Effect;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -20,21 +20,21 @@ public record Action(
     String tool,
     JsonNode input,
     Effect effect,
-    List<Need> needs,
+    List<RequiredAccess> needs,
     @Nullable Script script,
     List<Path> trees,
     Set<Path> redirected) {
-  public static Action of(String tool, JsonNode input, Effect effect, Place place) {
+  public static Action of(String tool, JsonNode input, Effect effect, WorkingFolder workingFolder) {
     if (effect instanceof Effect.Runs runs) {
-      return new CommandNeeds(place).of(tool, input, runs);
+      return new CommandAccess(workingFolder).of(tool, input, runs);
     }
-    Need need =
+    RequiredAccess need =
         switch (effect) {
-          case Effect.Reads reads -> place.touch(reads.path(), false);
-          case Effect.Writes writes -> place.touch(writes.path(), true);
-          case Effect.Harmless harmless -> new Need.Use(harmless.subject(), true);
-          case Effect.External external -> new Need.Use(external.subject(), false);
-          case Effect.Asks _, Effect.Runs _ -> new Need.Use("", false);
+          case Effect.Reads reads -> workingFolder.touch(reads.path(), false);
+          case Effect.Writes writes -> workingFolder.touch(writes.path(), true);
+          case Effect.Harmless harmless -> new RequiredAccess.Use(harmless.subject(), true);
+          case Effect.External external -> new RequiredAccess.Use(external.subject(), false);
+          case Effect.Asks _, Effect.Runs _ -> new RequiredAccess.Use("", false);
         };
     return new Action(tool, input, effect, List.of(need), null, List.of(), Set.of());
   }
@@ -47,10 +47,10 @@ public record Action(
             .allMatch(
                 need ->
                     switch (need) {
-                      case Need.Use _ -> true;
-                      case Need.Touch touch -> !touch.writes();
-                      case Need.Run run -> run.readOnly() || run.command().hidden();
-                      case Need.Unknown _ -> false;
+                      case RequiredAccess.Use _ -> true;
+                      case RequiredAccess.Touch touch -> !touch.writes();
+                      case RequiredAccess.Run run -> run.readOnly() || run.command().hidden();
+                      case RequiredAccess.Unknown _ -> false;
                     });
   }
 
@@ -73,11 +73,11 @@ public record Action(
    */
   public List<String> suggestedRules() {
     Set<String> rules = new LinkedHashSet<>();
-    for (Need need : needs) {
-      if (need instanceof Need.Unknown || effect instanceof Effect.Asks) {
+    for (RequiredAccess need : needs) {
+      if (need instanceof RequiredAccess.Unknown || effect instanceof Effect.Asks) {
         return List.of();
       }
-      if (need instanceof Need.Run run && !run.readOnly() && !run.command().hidden()) {
+      if (need instanceof RequiredAccess.Run run && !run.readOnly() && !run.command().hidden()) {
         List<Script.Word> words = run.command().words();
         boolean subcommand =
             words.size() > 1
@@ -94,13 +94,13 @@ public record Action(
                     ? words.get(0).source() + " " + words.get(1).source() + " *"
                     : run.command().source())
                 + ")");
-      } else if (need instanceof Need.Touch touch
+      } else if (need instanceof RequiredAccess.Touch touch
           && (script == null || redirected.contains(touch.real()))) {
         rules.add(
             (touch.writes() ? "Edit(/" : "Read(/")
                 + touch.real().toString().replaceAll("[*?\\[{\\\\]", "\\\\$0")
                 + ")");
-      } else if (need instanceof Need.Use use && !use.harmless()) {
+      } else if (need instanceof RequiredAccess.Use use && !use.harmless()) {
         rules.add(use.subject().isEmpty() ? tool : tool + "(" + use.subject() + ")");
       }
     }

@@ -4,10 +4,10 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
+import dev.deputy.process.Sandbox;
+import dev.deputy.process.Sandbox.Access;
+import dev.deputy.process.Sandbox.Area;
 import dev.deputy.settings.Settings;
-import dev.deputy.shell.Sandbox;
-import dev.deputy.shell.Sandbox.Access;
-import dev.deputy.shell.Sandbox.Area;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ public record Confinement(
 
   public Sandbox sandbox() throws IOException {
     boolean forAll = settings.isOn("/sandbox/enabled");
-    Place.Isolation worktree = limits.place().worktree();
+    WorkingFolder.Isolation worktree = limits.workingFolder().worktree();
     boolean open = limits.scopes().isEmpty() && !forAll;
     List<Area> areas = new ArrayList<>();
     // Named again because the sandbox has a /tmp of its own, and they may lie in the real one.
@@ -124,12 +124,13 @@ public record Confinement(
   }
 
   private boolean isDenied(List<Rule> rules, Path real, boolean writes) {
-    return Rules.blocking(rules, List.of(real, limits.place().inCheckout(real)), writes) != null;
+    return Rules.blocking(rules, List.of(real, limits.workingFolder().inCheckout(real)), writes)
+        != null;
   }
 
   /** The folders that every write scope allows. */
   private List<Path> writable(boolean forAll) {
-    Place.Isolation worktree = limits.place().worktree();
+    WorkingFolder.Isolation worktree = limits.workingFolder().worktree();
     if (limits.scopes().isEmpty()) {
       Stream<Path> usual =
           Stream.concat(
@@ -227,7 +228,7 @@ public record Confinement(
             path ->
                 Disk.real(
                     limits
-                        .place()
+                        .workingFolder()
                         .host()
                         .resolve(
                             limits.rules().anchors().cwd(), path.replaceFirst("/\\*\\*$", ""))))

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.files.Walk;
-import dev.deputy.shell.ReadOnly;
-import dev.deputy.shell.Sandbox;
-import dev.deputy.shell.Script;
+import dev.deputy.process.ReadOnly;
+import dev.deputy.process.Sandbox;
+import dev.deputy.process.Script;
+import dev.deputy.util.Walk;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Limits(
     Rules rules,
-    Place place,
+    WorkingFolder workingFolder,
     ToolList tools,
     List<WriteScope> scopes,
     @Nullable Path memory,
@@ -56,7 +56,7 @@ public record Limits(
     if (action.script() != null) {
       return commandRefusal(action, action.script(), sandboxed);
     }
-    return action.needs().getFirst() instanceof Need.Touch touch && touch.writes()
+    return action.needs().getFirst() instanceof RequiredAccess.Touch touch && touch.writes()
         ? writeRefusal(touch.real())
         : null;
   }
@@ -80,11 +80,11 @@ public record Limits(
     if (obscure && rules.deny().stream().anyMatch(rule -> rule.names(action.tool()))) {
       return "This command cannot be checked against the deny rules. Write it more plainly.";
     }
-    for (Need need : action.needs()) {
-      if (need instanceof Need.Touch touch
+    for (RequiredAccess need : action.needs()) {
+      if (need instanceof RequiredAccess.Touch touch
           && touch.writes()
           && !(touch.real().startsWith("/tmp")
-              && !touch.real().startsWith(place.inCheckout(place.cwd()))
+              && !touch.real().startsWith(workingFolder.inCheckout(workingFolder.cwd()))
               && sandboxed.getAsBoolean())) {
         String refusal = writeRefusal(touch.real());
         if (refusal != null && action.redirected().contains(touch.real())) {
@@ -99,7 +99,7 @@ public record Limits(
           + ".";
     }
     if (!action.isReadOnly() && namesCheckout(action) && !sandboxed.getAsBoolean()) {
-      return "This command names the main checkout. Work only in " + place.cwd() + ".";
+      return "This command names the main checkout. Work only in " + workingFolder.cwd() + ".";
     }
     boolean git =
         script.commands().stream()
@@ -112,7 +112,7 @@ public record Limits(
     return exposed == null
         ? null
         : "This command would reach "
-            + Disk.shown(place.cwd(), exposed)
+            + Disk.shown(workingFolder.cwd(), exposed)
             + ", which a rule denies. Name narrower paths"
             + (git ? " after --" : ", or use Grep")
             + ".";
@@ -126,7 +126,8 @@ public record Limits(
             && action.needs().stream()
                 .anyMatch(
                     need ->
-                        need instanceof Need.Run run && run.command().program().matches("rm|mv"));
+                        need instanceof RequiredAccess.Run run
+                            && run.command().program().matches("rm|mv"));
     if (restrictions.stream().noneMatch(rule -> !rule.isBare() && rule.speaksFor(writes))) {
       return null;
     }
@@ -140,7 +141,7 @@ public record Limits(
                 file ->
                     Rules.blocking(
                             restrictions,
-                            List.of(Path.of(file), place.inCheckout(Path.of(file))),
+                            List.of(Path.of(file), workingFolder.inCheckout(Path.of(file))),
                             writes)
                         != null);
         if (!denied.isEmpty()) {
@@ -154,7 +155,7 @@ public record Limits(
   }
 
   private boolean namesCheckout(Action action) {
-    Place.Isolation worktree = place.worktree();
+    WorkingFolder.Isolation worktree = workingFolder.worktree();
     if (worktree == null) {
       return false;
     }
@@ -163,20 +164,22 @@ public record Limits(
         || command.matches(
             "(?s).*(GIT_DIR|GIT_WORK_TREE|--git-dir|--work-tree|--git-common-dir|\\.\\./\\.\\./).*")
         || action.needs().stream()
-            .anyMatch(need -> need instanceof Need.Touch touch && worktree.forbids(touch.real()));
+            .anyMatch(
+                need ->
+                    need instanceof RequiredAccess.Touch touch && worktree.forbids(touch.real()));
   }
 
   private @Nullable String writeRefusal(Path real) {
-    if (place.worktree() != null
-        && (place.worktree().forbids(real)
-            || real.equals(place.worktree().root().resolve(".git")))) {
+    if (workingFolder.worktree() != null
+        && (workingFolder.worktree().forbids(real)
+            || real.equals(workingFolder.worktree().root().resolve(".git")))) {
       return real
           + " belongs to the main checkout. Change only your own copy, in "
-          + place.cwd()
+          + workingFolder.cwd()
           + ".";
     }
     return scopes.stream()
-        .filter(scope -> !scope.allows(place.inCheckout(real)))
+        .filter(scope -> !scope.allows(workingFolder.inCheckout(real)))
         .findFirst()
         .map(scope -> "You may not change " + real + ": " + scope.describe() + ".")
         .orElse(null);
@@ -184,7 +187,7 @@ public record Limits(
 
   boolean isMemory(Action action) {
     return action.script() == null
-        && action.needs().getFirst() instanceof Need.Touch touch
+        && action.needs().getFirst() instanceof RequiredAccess.Touch touch
         && isMemory(touch.real());
   }
 
@@ -194,11 +197,12 @@ public record Limits(
 
   /** Whether this agent's commands must run in a sandbox, where there is one. */
   public boolean isConfined() {
-    return !scopes.isEmpty() || place.worktree() != null;
+    return !scopes.isEmpty() || workingFolder.worktree() != null;
   }
 
   boolean isDenied(Path real, boolean writes) {
-    return Rules.blocking(rules.deny(), List.of(real, place.inCheckout(real)), writes) != null;
+    return Rules.blocking(rules.deny(), List.of(real, workingFolder.inCheckout(real)), writes)
+        != null;
   }
 
   public boolean mayRead(Path real) {
@@ -206,7 +210,8 @@ public record Limits(
       return true;
     }
     return !isDenied(real, false)
-        && Rules.blocking(rules.ask(), List.of(real, place.inCheckout(real)), false) == null;
+        && Rules.blocking(rules.ask(), List.of(real, workingFolder.inCheckout(real)), false)
+            == null;
   }
 
   public boolean mayWrite(Path real) {

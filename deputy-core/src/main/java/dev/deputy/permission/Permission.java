@@ -38,7 +38,7 @@ public record Permission(
     if (action.effect() instanceof Effect.Asks) {
       return new Verdict.Ask("it is a question for the user", true);
     }
-    if (action.script() != null && Protected.removesCritical(action, limits.place())) {
+    if (action.script() != null && Protected.removesCritical(action, limits.workingFolder())) {
       return new Verdict.Ask("it removes a critical folder", false);
     }
     if (action.isUnparsed()
@@ -48,10 +48,11 @@ public record Permission(
     if (mode == PermissionMode.BYPASS_PERMISSIONS || limits.isMemory(action)) {
       return new Verdict.Allow();
     }
-    for (Need need : action.needs()) {
-      if (need instanceof Need.Touch touch
+    for (RequiredAccess need : action.needs()) {
+      if (need instanceof RequiredAccess.Touch touch
           && touch.writes()
-          && touch.spellings().stream().anyMatch(path -> Protected.is(path, limits.place()))) {
+          && touch.spellings().stream()
+              .anyMatch(path -> Protected.is(path, limits.workingFolder()))) {
         return new Verdict.Ask(touch.real() + " is a protected path", false);
       }
     }
@@ -67,15 +68,15 @@ public record Permission(
             .toList();
     // The files that a command names are its own affair once a rule allows that command.
     boolean commandAllowed = false;
-    for (Need need : action.needs()) {
+    for (RequiredAccess need : action.needs()) {
       boolean byRule =
           allow.stream().anyMatch(rule -> rule.matches(action.tool(), action.input(), need));
-      if (need instanceof Need.Run run) {
+      if (need instanceof RequiredAccess.Run run) {
         commandAllowed = byRule || run.command().hidden();
       }
       boolean operand =
           commandAllowed
-              && need instanceof Need.Touch touch
+              && need instanceof RequiredAccess.Touch touch
               && !action.redirected().contains(touch.real());
       if (!byRule && !operand && !isUnasked(need)) {
         return new Verdict.Ask(describe(need), false);
@@ -84,35 +85,36 @@ public record Permission(
     return new Verdict.Allow();
   }
 
-  private boolean isUnasked(Need need) {
+  private boolean isUnasked(RequiredAccess need) {
     boolean acceptsEdits = mode == PermissionMode.ACCEPT_EDITS || mode == PermissionMode.AUTO;
     return switch (need) {
-      case Need.Use use -> use.harmless();
-      case Need.Touch touch ->
+      case RequiredAccess.Use use -> use.harmless();
+      case RequiredAccess.Touch touch ->
           touch.writes()
               ? acceptsEdits && isInside(touch, folders)
               : isInside(touch, folders) || isInside(touch, readable);
-      case Need.Run run ->
+      case RequiredAccess.Run run ->
           run.readOnly()
               || run.command().hidden()
               || (run.editsFiles() && mode == PermissionMode.ACCEPT_EDITS);
-      case Need.Unknown _ -> false;
+      case RequiredAccess.Unknown _ -> false;
     };
   }
 
-  private static boolean isInside(Need.Touch touch, List<Path> roots) {
+  private static boolean isInside(RequiredAccess.Touch touch, List<Path> roots) {
     return roots.stream().anyMatch(touch.real()::startsWith);
   }
 
-  private String describe(Need need) {
+  private String describe(RequiredAccess need) {
     return switch (need) {
-      case Need.Use _ -> "no rule allows it";
-      case Need.Touch touch ->
+      case RequiredAccess.Use _ -> "no rule allows it";
+      case RequiredAccess.Touch touch ->
           isInside(touch, folders)
-              ? "it changes " + Disk.shown(limits.place().cwd(), touch.real())
+              ? "it changes " + Disk.shown(limits.workingFolder().cwd(), touch.real())
               : touch.real() + " is outside the working folders";
-      case Need.Run run -> "no rule allows `" + Text.line(run.command().source(), 80) + "`";
-      case Need.Unknown _ -> "no rule can vouch for the shell features that it uses";
+      case RequiredAccess.Run run ->
+          "no rule allows `" + Text.line(run.command().source(), 80) + "`";
+      case RequiredAccess.Unknown _ -> "no rule can vouch for the shell features that it uses";
     };
   }
 }

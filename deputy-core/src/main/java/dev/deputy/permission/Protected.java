@@ -24,15 +24,15 @@ final class Protected {
    * Names above the working folder do not count, or a project kept under one of them could never be
    * edited.
    */
-  static boolean is(Path path, Place place) {
+  static boolean is(Path path, WorkingFolder workingFolder) {
     String inside =
         "/"
-            + Disk.shown(place.cwd(), path)
+            + Disk.shown(workingFolder.cwd(), path)
                 .toLowerCase(Locale.ROOT)
                 .replace(".claude/worktrees/", "")
             + "/";
-    Path state = place.host().stateFolder();
-    return !path.equals(place.cwd())
+    Path state = workingFolder.host().stateFolder();
+    return !path.equals(workingFolder.cwd())
         && (inside.contains("/.config/git/")
             || Arrays.stream(inside.split("/")).anyMatch(NAMES::contains)
             || (state != null && path.startsWith(state)));
@@ -53,11 +53,11 @@ final class Protected {
    * Whether the command removes the root, a folder just below it, the home folder, or the working
    * folder.
    */
-  static boolean removesCritical(Action action, Place place) {
-    Path home = place.host().home();
+  static boolean removesCritical(Action action, WorkingFolder workingFolder) {
+    Path home = workingFolder.host().home();
     boolean removes = false;
-    for (Need need : action.needs()) {
-      if (need instanceof Need.Run run) {
+    for (RequiredAccess need : action.needs()) {
+      if (need instanceof RequiredAccess.Run run) {
         removes = run.command().program().matches("(.*/)?(rm|rmdir)");
         if (removes
             && run.command().arguments().stream()
@@ -69,10 +69,10 @@ final class Protected {
           return true;
         }
       } else if (removes
-          && need instanceof Need.Touch touch
+          && need instanceof RequiredAccess.Touch touch
           && !action.redirected().contains(touch.real())
           && (touch.real().getNameCount() <= 1
-              || place.cwd().startsWith(touch.real())
+              || workingFolder.cwd().startsWith(touch.real())
               || (home != null && Disk.real(home).startsWith(touch.real())))) {
         return true;
       }

@@ -4,8 +4,9 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.shell.ReadOnly;
-import dev.deputy.shell.Script;
+import dev.deputy.process.ReadOnly;
+import dev.deputy.process.Script;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -120,11 +121,11 @@ public final class Rule {
   }
 
   /** Whether the rule covers one need of a call to this tool. */
-  boolean matches(String name, JsonNode input, Need need) {
+  boolean matches(String name, JsonNode input, RequiredAccess need) {
     if (isBare() && names(name)) {
       return true;
     }
-    if (need instanceof Need.Touch touch) {
+    if (need instanceof RequiredAccess.Touch touch) {
       Predicate<Path> covered =
           spelling ->
               Stream.iterate(spelling, Objects::nonNull, Path::getParent).anyMatch(this::namesPath);
@@ -148,9 +149,9 @@ public final class Rule {
         && Wildcard.matches(parameter[1], Json.text(input, parameter[0]))) {
       return true;
     }
-    return need instanceof Need.Run run
+    return need instanceof RequiredAccess.Run run
         ? matchesCommand(specifier, run.command())
-        : need instanceof Need.Use use && matchesSubject(specifier, use.subject());
+        : need instanceof RequiredAccess.Use use && matchesSubject(specifier, use.subject());
   }
 
   private boolean matchesCommand(String pattern, Script.Command command) {

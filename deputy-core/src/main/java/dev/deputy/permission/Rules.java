@@ -1,7 +1,9 @@
 package dev.deputy.permission;
 
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.settings.Settings;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +25,7 @@ public final class Rules {
     anchors = new Rule.Anchors(cwd, cwd, home);
     managedOnly = settings.isPolicy("/allowManagedPermissionRulesOnly");
     for (Settings.Layer layer : settings.layers()) {
-      if (managedOnly && layer.source() != Settings.Source.MANAGED) {
+      if (managedOnly && layer.source() != SettingSource.MANAGED) {
         continue;
       }
       Map.of("allow", allow, "ask", ask, "deny", deny)
@@ -35,8 +37,8 @@ public final class Rules {
                 boolean above =
                     restricts
                         && !layer.base().equals(cwd)
-                        && (layer.source() == Settings.Source.PROJECT
-                            || layer.source() == Settings.Source.LOCAL);
+                        && (layer.source() == SettingSource.PROJECT
+                            || layer.source() == SettingSource.LOCAL);
                 for (Path from : above ? List.of(cwd, layer.base()) : List.of(cwd)) {
                   Json.texts(layer.values().path("permissions").path(kind)).stream()
                       .flatMap(Rules::separate)
@@ -102,16 +104,16 @@ public final class Rules {
 
   /** The first of these deny or ask rules that catches any part of the call. */
   static @Nullable Rule catching(List<Rule> rules, Action action) {
-    for (Need need : action.needs()) {
+    for (RequiredAccess need : action.needs()) {
       Rule rule =
-          need instanceof Need.Touch touch
+          need instanceof RequiredAccess.Touch touch
               ? blocking(rules, touch.spellings(), touch.writes())
               : null;
       if (rule != null) {
         return rule;
       }
       for (Rule candidate : rules) {
-        if ((candidate.isBare() || !(need instanceof Need.Touch))
+        if ((candidate.isBare() || !(need instanceof RequiredAccess.Touch))
             && (!candidate.isBare() || candidate.names(action.tool()))
             && candidate.matches(action.tool(), action.input(), need)) {
           return candidate;

@@ -1,6 +1,7 @@
 package dev.deputy.permission;
 
 import dev.deputy.tool.Effect;
+import dev.deputy.tool.ToolNames;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +54,10 @@ public final class ToolList {
         || action.needs().stream()
             .allMatch(
                 need ->
-                    (need instanceof Need.Run run && run.command().hidden())
+                    (need instanceof RequiredAccess.Run run && run.command().hidden())
                         || (shell
-                            && (need instanceof Need.Use
-                                || (need instanceof Need.Touch touch
+                            && (need instanceof RequiredAccess.Use
+                                || (need instanceof RequiredAccess.Touch touch
                                     && (!touch.writes()
                                         || !action.redirected().contains(touch.real())))))
                         || scopes.stream()

@@ -1,8 +1,8 @@
 package dev.deputy.permission;
 
 import dev.deputy.base.Disk;
-import dev.deputy.base.Glob;
 import dev.deputy.base.Host;
+import dev.deputy.util.Glob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

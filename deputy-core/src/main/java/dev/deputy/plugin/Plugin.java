@@ -178,7 +178,7 @@ public record Plugin(String name, Path root, JsonNode manifest, Map<String, Stri
     Path place = root.resolve(path).normalize();
     if (!place.startsWith(root)) {
       throw new DeputyException(
-          "The plugin " + name + " names " + path + ", which is outside it. Mend its plugin.json.");
+          "The plugin " + name + " names " + path + ", which is outside it. Fix its plugin.json.");
     }
     return place;
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.model.Block;
 import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
@@ -109,9 +108,9 @@ final class Adjustments {
       notices.accept(
           model
               + " does not take the effort "
-              + Records.name(wanted)
+              + Json.name(wanted)
               + ", so it is sent "
-              + (sent.effort() == null ? "none" : Records.name(sent.effort()))
+              + (sent.effort() == null ? "none" : Json.name(sent.effort()))
               + ".");
     }
   }

@@ -3,11 +3,11 @@ package dev.deputy.provider;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.deputy.base.Certificates;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Http;
 import dev.deputy.base.Json;
 import dev.deputy.model.ModelException;
+import dev.deputy.util.Certificates;
+import dev.deputy.util.Http;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;

@@ -2,7 +2,7 @@ package dev.deputy.provider;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.model.Effort;
 import dev.deputy.model.Prices;
@@ -75,7 +75,7 @@ final class ModelCatalog {
   private static <E> List<E> constants(Class<E> type, String cell) {
     List<E> constants = new ArrayList<>();
     for (String name : cell.isEmpty() ? new String[0] : cell.split(",")) {
-      constants.add(requireNonNull(Records.constant(type, name), name));
+      constants.add(requireNonNull(Json.constant(type, name), name));
     }
     return constants;
   }

@@ -6,16 +6,16 @@ import dev.deputy.base.Disk;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.files.SeenFiles;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Entry.Mail;
 import dev.deputy.journal.Journal;
 import dev.deputy.journal.Transcript;
 import dev.deputy.permission.Limits;
-import dev.deputy.permission.Place;
 import dev.deputy.permission.Rule;
+import dev.deputy.permission.WorkingFolder;
 import dev.deputy.permission.WriteScope;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tools.files.SeenFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -51,7 +51,7 @@ final class Agent {
   final List<Rule> grants = new CopyOnWriteArrayList<>();
 
   volatile RunSpec spec;
-  volatile Place place;
+  volatile WorkingFolder workingFolder;
   volatile Interrupter interrupter = new Interrupter();
 
   /**
@@ -79,7 +79,10 @@ final class Agent {
     this.spec = spec;
     this.journal = journal;
     this.transcript = transcript;
-    this.place = parent == null ? new Place(workspace.cwd, workspace.host, null) : parent.place;
+    this.workingFolder =
+        parent == null
+            ? new WorkingFolder(workspace.cwd, workspace.host, null)
+            : parent.workingFolder;
     this.account =
         new Account(
             parent == null ? tree.account : parent.account,
@@ -211,13 +214,15 @@ final class Agent {
     if (mode() == PermissionMode.PLAN) {
       scopes.add(Resolver.planScope(workspace));
     }
-    return new Limits(tree.rules, place, spec.tools(), scopes, spec.memory(), spec.memoryOnly());
+    return new Limits(
+        tree.rules, workingFolder, spec.tools(), scopes, spec.memory(), spec.memoryOnly());
   }
 
   /** The folders that it works in. */
   List<Path> folders() {
     return Stream.of(
-            List.of(place.worktree() == null ? workspace.cwd : place.worktree().root()),
+            List.of(
+                workingFolder.worktree() == null ? workspace.cwd : workingFolder.worktree().root()),
             workspace.addedFolders,
             tree.addedFolders)
         .flatMap(List::stream)

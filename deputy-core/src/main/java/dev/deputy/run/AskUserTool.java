@@ -2,7 +2,6 @@ package dev.deputy.run;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
@@ -45,7 +44,7 @@ record AskUserTool() implements Tool<JsonNode> {
 
   @Override
   public Effect effect(JsonNode input, ToolContext context) {
-    if (Records.fromJson(input, Input.class).questions.isEmpty()) {
+    if (Json.read(input, Input.class).questions.isEmpty()) {
       throw new DeputyException("Ask at least one question.");
     }
     return new Effect.Asks();

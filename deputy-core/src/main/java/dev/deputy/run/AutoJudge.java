@@ -30,7 +30,7 @@ final class AutoJudge {
                 "user_messages",
                 agent.tree.userWords,
                 "working_folder",
-                agent.place.cwd(),
+                agent.workingFolder.cwd(),
                 "tool",
                 call.name(),
                 "input",

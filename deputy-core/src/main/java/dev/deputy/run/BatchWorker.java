@@ -1,8 +1,8 @@
 package dev.deputy.run;
 
 import dev.deputy.batch.Batch;
-import dev.deputy.batch.BatchRun;
-import dev.deputy.batch.Step;
+import dev.deputy.batchrun.BatchRun;
+import dev.deputy.batchrun.BatchStep;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.model.Usage;
@@ -19,7 +19,7 @@ record BatchWorker(MainAgent session, Agent main, Batch batch, Runnable onClose)
   }
 
   @Override
-  public CompletableFuture<Outcome> run(Step step) throws InterruptedException {
+  public CompletableFuture<Outcome> run(BatchStep step) throws InterruptedException {
     if (main.interrupter.stopped() != null) {
       return CompletableFuture.completedFuture(
           new Outcome(

@@ -14,9 +14,9 @@ import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Limits;
+import dev.deputy.stored.Draft;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
-import dev.deputy.worktree.Draft;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -99,7 +99,7 @@ final class Briefing {
       }
     }
     tell("environment", environment(draft));
-    if (!spec.agent().omitGitStatus() && agent.place.worktree() == null && !knows("git")) {
+    if (!spec.agent().omitGitStatus() && agent.workingFolder.worktree() == null && !knows("git")) {
       tell("git", workspace.gitStatus.since(agent.changedAt));
     }
   }
@@ -156,7 +156,7 @@ final class Briefing {
         && !(last.model().equals(next.model())
             && last.system().equals(next.system())
             && Json.write(last.tools()).equals(Json.write(next.tools())))) {
-      agent.record(new Entry.Unsigned());
+      agent.record(new Entry.ThinkingDropped());
     }
     agent.record(next);
   }
@@ -190,7 +190,7 @@ final class Briefing {
     var text =
         new StringBuilder(
             "Working folder: "
-                + agent.place.cwd()
+                + agent.workingFolder.cwd()
                 + "\nSystem: "
                 + System.getProperty("os.name")
                 + "\nDate: "
@@ -228,7 +228,7 @@ final class Briefing {
                           "Agent",
                           Json.object(),
                           new Effect.Harmless(definition.name()),
-                          agent.place);
+                          agent.workingFolder);
                   return limits.denial(action) == null && limits.tools().covers(action);
                 })
             .map(
@@ -246,7 +246,10 @@ final class Briefing {
    */
   void afterReading(Path file) {
     Path root = agent.workspace.cwd;
-    Path read = agent.place.worktree() == null ? file : agent.place.worktree().inCheckout(file);
+    Path read =
+        agent.workingFolder.worktree() == null
+            ? file
+            : agent.workingFolder.worktree().inCheckout(file);
     for (Path folder = read.getParent();
         folder != null
             && folder.startsWith(root)

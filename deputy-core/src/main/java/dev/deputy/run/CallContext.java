@@ -31,7 +31,7 @@ final class CallContext implements ToolContext {
 
   @Override
   public Path cwd() {
-    return agent.place.cwd();
+    return agent.workingFolder.cwd();
   }
 
   @Override

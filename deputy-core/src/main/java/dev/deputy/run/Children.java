@@ -128,7 +128,10 @@ final class Children {
     // call.
     Action action =
         Action.of(
-            "Agent", Json.object("subagent_type", name), new Effect.Harmless(name), parent.place);
+            "Agent",
+            Json.object("subagent_type", name),
+            new Effect.Harmless(name),
+            parent.workingFolder);
     String refusal =
         order.delivery == Delivery.NONE
             ? parent.limits().denial(action)
@@ -175,7 +178,7 @@ final class Children {
             Entry.FORMAT,
             info,
             definition,
-            parent.place.cwd(),
+            parent.workingFolder.cwd(),
             fork,
             spec.worktree(),
             spec.background(),
@@ -353,7 +356,7 @@ final class Children {
                       "Agent",
                       Json.object(),
                       new Effect.Harmless(child.info.name()),
-                      parent.place));
+                      parent.workingFolder));
       if (refusal != null) {
         throw new DeputyException(refusal);
       }

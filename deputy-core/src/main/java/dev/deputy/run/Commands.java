@@ -11,15 +11,15 @@ import dev.deputy.journal.Transcript;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Confinement;
 import dev.deputy.permission.Limits;
-import dev.deputy.permission.Need;
+import dev.deputy.permission.RequiredAccess;
+import dev.deputy.process.Git;
+import dev.deputy.process.Job;
+import dev.deputy.process.Sandbox;
 import dev.deputy.settings.Settings;
-import dev.deputy.shell.BashTool;
-import dev.deputy.shell.Git;
-import dev.deputy.shell.Job;
-import dev.deputy.shell.Sandbox;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolResult;
+import dev.deputy.tools.shell.BashTool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,9 +81,10 @@ final class Commands implements BashTool.Shell {
     Workspace workspace = agent.workspace;
     Limits limits = agent.limits();
     Action action =
-        Action.of("Bash", Json.object("command", command), new Effect.Runs(command), agent.place);
+        Action.of(
+            "Bash", Json.object("command", command), new Effect.Runs(command), agent.workingFolder);
     Map<String, String> env = new HashMap<>(workspace.childEnv);
-    env.put("PWD", agent.place.cwd().toString());
+    env.put("PWD", agent.workingFolder.cwd().toString());
     if (action.isReadOnly()) {
       env.putAll(Git.INERT);
       env.remove("CDPATH");
@@ -99,7 +100,7 @@ final class Commands implements BashTool.Shell {
                     action.needs().stream()
                         .flatMap(
                             need ->
-                                need instanceof Need.Touch touch
+                                need instanceof RequiredAccess.Touch touch
                                         && !touch.writes()
                                         && touch.real().getNameCount() > 1
                                         && touch.real().startsWith("/tmp")
@@ -107,7 +108,7 @@ final class Commands implements BashTool.Shell {
                                     : Stream.empty()))
                 .toList();
         var confinement = new Confinement(limits, workspace.settings, agent.folders(), visible);
-        argv = confinement.sandbox().wrap(program.get(), argv, agent.place.cwd());
+        argv = confinement.sandbox().wrap(program.get(), argv, agent.workingFolder.cwd());
         absent.addAll(action.isReadOnly() ? List.of() : confinement.absent());
       } else if (!action.isReadOnly()
           && (!limits.scopes().isEmpty() || workspace.settings.isOn("/sandbox/enabled"))) {
@@ -118,10 +119,10 @@ final class Commands implements BashTool.Shell {
     boolean query = action.isReadOnly() && !MAY_LINGER.matcher(command).find();
     Job job =
         query
-            ? Job.query(argv, agent.place.cwd(), env, output, owner())
+            ? Job.query(argv, agent.workingFolder.cwd(), env, output, owner())
             : Job.start(
                 argv,
-                agent.place.cwd(),
+                agent.workingFolder.cwd(),
                 env,
                 new Job.Streams(Job.Streams.NOTHING, output, output),
                 owner(),

@@ -1,6 +1,7 @@
 package dev.deputy.run;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.SettingSource;
 import dev.deputy.hook.Hook;
 import dev.deputy.plugin.Plugin;
 import dev.deputy.settings.Settings;
@@ -32,7 +33,7 @@ final class ConfiguredHooks {
     Set<List<Object>> seen = new HashSet<>();
     for (Settings.Layer layer : settings.layers()) {
       if (layer.values().has("hooks")
-          && (layer.source() == Settings.Source.MANAGED
+          && (layer.source() == SettingSource.MANAGED
               ? !settings.isPolicy("/disableAllHooks")
               : allowsOwn())) {
         parse(layer.values().path("hooks"), layer.origin()).stream()
@@ -40,8 +41,8 @@ final class ConfiguredHooks {
             .map(
                 hook ->
                     declaredIn(
-                        layer.source() == Settings.Source.PROJECT
-                                || layer.source() == Settings.Source.LOCAL
+                        layer.source() == SettingSource.PROJECT
+                                || layer.source() == SettingSource.LOCAL
                             ? layer.base()
                             : cwd,
                         hook))

@@ -2,9 +2,9 @@ package dev.deputy.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.deputy.mcp.Server;
 import dev.deputy.permission.ToolList;
-import dev.deputy.server.McpTool;
-import dev.deputy.server.Server;
+import dev.deputy.tools.mcp.McpTool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +92,7 @@ final class Connections {
                 agent.spec.outsideTools().stream().map(RunSpec.Named::tools))
             .toList();
     return servers.stream()
-        .flatMap(server -> server.tools().stream())
+        .flatMap(server -> server.tools().stream().map(tool -> new McpTool(server, tool)))
         .filter(
             tool -> {
               String name = tool.spec().name();

@@ -61,8 +61,8 @@ final class Conversation {
   /** Reads the mail, gets one reply and records it. The last turn may run past a budget. */
   void takeTurn(boolean last) throws ModelException, InterruptedException {
     agent.briefing.refresh();
-    if (agent.read(Transcript::hasUnread)) {
-      agent.record(new Entry.Opened());
+    if (agent.read(Transcript::hasUndelivered)) {
+      agent.record(new Entry.MailDelivered());
     }
     if (isNearlyFull()) {
       requireGainFromCompaction();
@@ -115,7 +115,7 @@ final class Conversation {
         Reply reply = replyTo(repair.messages(), last);
         agent.record(new Entry.Repaired(repairs.rewrites(repair)));
         if (thinkingDrops > drops) {
-          agent.record(new Entry.Unsigned());
+          agent.record(new Entry.ThinkingDropped());
         }
         agent.notice(DeputyException.describe(refusal) + "; " + repair.what() + ".");
         return reply;
@@ -136,7 +136,7 @@ final class Conversation {
       if (e.kind() != ModelException.Kind.STALE_THINKING) {
         throw e;
       }
-      agent.record(new Entry.Unsigned());
+      agent.record(new Entry.ThinkingDropped());
       thinkingDrops++;
       return agent.interrupter.run(
           () -> complete(request(messages.stream().map(Message::withoutOpaque).toList()), last));
@@ -361,7 +361,7 @@ final class Conversation {
     agent.note(
         FUTILE_COMPACTION,
         "Your window was still full after the last summary. Finish now with what you have, or you will be stopped.");
-    agent.record(new Entry.Opened());
+    agent.record(new Entry.MailDelivered());
   }
 
   private boolean isNearlyFull() {

@@ -5,15 +5,17 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Snapshot;
+import dev.deputy.base.SettingSource;
 import dev.deputy.definition.Origin;
+import dev.deputy.mcp.Server;
+import dev.deputy.mcp.ServerEntries;
 import dev.deputy.plugin.Plugin;
-import dev.deputy.server.McpConnection;
-import dev.deputy.server.Server;
-import dev.deputy.server.ServerEntry;
-import dev.deputy.settings.Settings;
 import dev.deputy.skill.Skill;
 import dev.deputy.skill.SkillFolders;
+import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.ServerEntry;
+import dev.deputy.util.Http;
+import dev.deputy.util.Snapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -83,12 +85,12 @@ public final class Extensions {
       return found;
     }
     JsonNode state =
-        options.sources.contains(Settings.Source.USER)
-                || options.sources.contains(Settings.Source.LOCAL)
+        options.sources.contains(SettingSource.USER)
+                || options.sources.contains(SettingSource.LOCAL)
             ? read(workspace.trust::claudeState)
             : Json.object();
     for (Path folder :
-        options.sources.contains(Settings.Source.LOCAL)
+        options.sources.contains(SettingSource.LOCAL)
             ? List.of(workspace.cwd, Disk.projectRoot(workspace.cwd))
             : List.<Path>of()) {
       add(
@@ -104,9 +106,9 @@ public final class Extensions {
     } else {
       workspace.notice(
           "This folder is not trusted, so the servers in .mcp.json do not start. "
-              + Workspace.TRUST_MEND);
+              + Workspace.HOW_TO_TRUST);
     }
-    if (options.sources.contains(Settings.Source.USER)) {
+    if (options.sources.contains(SettingSource.USER)) {
       add(state.path("mcpServers"), "user", "", Map.of(), found);
     }
     for (Plugin plugin : plugins) {
@@ -135,7 +137,7 @@ public final class Extensions {
   private ObjectNode projectServers() {
     ObjectNode servers = Json.object();
     for (Path folder :
-        workspace.options.sources.contains(Settings.Source.PROJECT)
+        workspace.options.sources.contains(SettingSource.PROJECT)
             ? workspace.host.projectFolders(workspace.cwd).reversed()
             : List.<Path>of()) {
       read(() -> Json.readConfig(folder.resolve(".mcp.json")))
@@ -167,7 +169,7 @@ public final class Extensions {
       env.putAll(variables);
       String name = prefix + config.getKey();
       if (!found.containsKey(name)) {
-        server(ServerEntry.of(name, origin, config.getValue(), env, workspace::notice))
+        server(ServerEntries.of(name, origin, config.getValue(), env, workspace::notice))
             .ifPresent(server -> found.put(name, server));
       }
     }
@@ -185,11 +187,11 @@ public final class Extensions {
       return Optional.empty();
     }
     return server(
-        ServerEntry.of(name, origin.where(), config, workspace.childEnv, workspace::notice));
+        ServerEntries.of(name, origin.where(), config, workspace.childEnv, workspace::notice));
   }
 
   private Optional<Server> server(ServerEntry entry) {
-    if (!entry.isPermitted(workspace.settings)) {
+    if (!ServerEntries.isPermitted(entry, workspace.settings)) {
       workspace.notice(
           "The MCP server "
               + entry.name()
@@ -202,7 +204,11 @@ public final class Extensions {
         new Server(
             entry,
             new McpConnection.Surroundings(
-                workspace.host, workspace.cwd, workspace.childEnv, roots),
+                workspace.host,
+                workspace.cwd,
+                workspace.childEnv,
+                roots,
+                address -> Http.jdkClient(address, workspace.host)),
             workspace::notice));
   }
 

@@ -6,28 +6,27 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.event.Approver;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
-import dev.deputy.files.ReadTool;
 import dev.deputy.hook.Hook;
-import dev.deputy.hook.HookSay;
+import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Entry;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
 import dev.deputy.permission.Action;
-import dev.deputy.permission.Need;
 import dev.deputy.permission.Permission;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.permission.RequiredAccess;
 import dev.deputy.permission.Verdict;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolNames;
 import dev.deputy.tool.ToolResult;
+import dev.deputy.tools.files.ReadTool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +59,7 @@ final class Gates {
   private final Agent agent;
   private final CallContext context;
   private final boolean mayAsk;
-  private HookSay said = HookSay.NOTHING;
+  private HookResult said = HookResult.NOTHING;
 
   /** Without {@code mayAsk}, a call that needs approval is refused. */
   Gates(Agent agent, CallContext context, boolean mayAsk) {
@@ -141,23 +140,23 @@ final class Gates {
         json.put(key, context.resolve(Json.text(json, key)).normalize().toString());
       }
     }
-    I input = Records.fromJson(json, tool.input());
+    I input = Json.read(json, tool.input());
     return new Ready<>(
         new Block.Call(call.id(), call.name(), json),
         tool,
         input,
-        Action.of(call.name(), json, tool.effect(input, context), agent.place));
+        Action.of(call.name(), json, tool.effect(input, context), agent.workingFolder));
   }
 
   /** When one hook rewrites the input, the others judge the new input too. */
   private <I> Ready<I> guarded(Ready<I> original) throws InterruptedException, Refusal {
     Ready<I> ready = original;
     Set<Hook> rewriters = new HashSet<>();
-    HookSay carried = HookSay.NOTHING;
+    HookResult carried = HookResult.NOTHING;
     while (true) {
-      Map<Hook, HookSay> answers =
+      Map<Hook, HookResult> answers =
           agent.hooks.onCall(Hook.GUARD, ready.call, ready.action, Json::object, rewriters);
-      HookSay round = Hooks.sum(answers);
+      HookResult round = Hooks.sum(answers);
       said = carried.plus(round);
       if (round.halt() != null || round.block() != null) {
         throw refusalBy(round);
@@ -179,7 +178,7 @@ final class Gates {
     }
   }
 
-  private Refusal refusalBy(HookSay say) {
+  private Refusal refusalBy(HookResult say) {
     if (say.halt() != null) {
       agent.stop(new Interrupter.Stop(Outcome.Reason.HOOK, say.halt()));
     }
@@ -220,7 +219,7 @@ final class Gates {
       throw new Refusal(
           needs + " This mode asks nobody. Find another way, or report what you could not do.");
     }
-    HookSay hooks =
+    HookResult hooks =
         Hooks.sum(
             agent.hooks.onCall(
                 "PermissionRequest", ready.call, ready.action, Json::object, Set.of()));
@@ -306,7 +305,7 @@ final class Gates {
             : action.needs().stream()
                 .flatMap(
                     need ->
-                        need instanceof Need.Touch touch
+                        need instanceof RequiredAccess.Touch touch
                                 && touch.writes()
                                 && !Files.isDirectory(touch.real())
                             ? Stream.of(touch.real())
@@ -318,8 +317,8 @@ final class Gates {
             : action.needs().stream()
                 .anyMatch(
                     need ->
-                        need instanceof Need.Unknown
-                            || (need instanceof Need.Run run
+                        need instanceof RequiredAccess.Unknown
+                            || (need instanceof RequiredAccess.Run run
                                 && !run.readOnly()
                                 && !run.editsFiles()
                                 && !run.command().hidden()));
@@ -347,7 +346,7 @@ final class Gates {
 
   private ToolResult afterHooks(Ready<?> ready, ToolResult result, long began) {
     try {
-      HookSay say =
+      HookResult say =
           Hooks.sum(
               agent.hooks.onCall(
                   result.error() ? "PostToolUseFailure" : "PostToolUse",

@@ -3,8 +3,8 @@ package dev.deputy.run;
 import dev.deputy.base.Json;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.hook.Hook;
+import dev.deputy.hook.HookResult;
 import dev.deputy.hook.HookRunner;
-import dev.deputy.hook.HookSay;
 import dev.deputy.model.Block;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Rule;
@@ -33,7 +33,7 @@ final class Hooks {
   }
 
   /** With a null target, matchers are ignored. */
-  HookSay fire(String event, @Nullable String target, Supplier<ObjectNode> fields)
+  HookResult fire(String event, @Nullable String target, Supplier<ObjectNode> fields)
       throws InterruptedException {
     return sum(
         run(
@@ -45,7 +45,7 @@ final class Hooks {
             fields));
   }
 
-  Map<Hook, HookSay> onCall(
+  Map<Hook, HookResult> onCall(
       String event, Block.Call call, Action action, Supplier<ObjectNode> fields, Set<Hook> except)
       throws InterruptedException {
     List<Hook> hooks =
@@ -68,8 +68,8 @@ final class Hooks {
                 .set("tool_input", call.input()));
   }
 
-  static HookSay sum(Map<Hook, HookSay> answers) {
-    return answers.values().stream().reduce(HookSay.NOTHING, HookSay::plus);
+  static HookResult sum(Map<Hook, HookResult> answers) {
+    return answers.values().stream().reduce(HookResult.NOTHING, HookResult::plus);
   }
 
   private Stream<Hook> applying(String event) {
@@ -82,7 +82,7 @@ final class Hooks {
     return all.stream().filter(hook -> hook.event().equals(event));
   }
 
-  private Map<Hook, HookSay> run(List<Hook> hooks, String event, Supplier<ObjectNode> fields)
+  private Map<Hook, HookResult> run(List<Hook> hooks, String event, Supplier<ObjectNode> fields)
       throws InterruptedException {
     if (hooks.isEmpty()) {
       return Map.of();
@@ -96,7 +96,7 @@ final class Hooks {
                 "transcript_path",
                 tree.folder.journal(AgentInfo.MAIN),
                 "cwd",
-                agent.place.cwd(),
+                agent.workingFolder.cwd(),
                 "hook_event_name",
                 event,
                 "permission_mode",
@@ -110,7 +110,7 @@ final class Hooks {
     var runner =
         new HookRunner(
             agent.workspace.host,
-            agent.place.cwd(),
+            agent.workingFolder.cwd(),
             agent.workspace.childEnv,
             tree.folder.path(),
             agent.commands.owner(),
@@ -119,12 +119,12 @@ final class Hooks {
                 : settings.list("/allowedHttpHookUrls"),
             (purpose, model, system, question) ->
                 Conversation.ask(agent, purpose, model, system, question));
-    Iterator<HookSay> said =
+    Iterator<HookResult> said =
         runner
             .runAll(hooks, (ObjectNode) Json.parse(agent.workspace.withoutKeys(Json.write(input))))
             .iterator();
-    Map<Hook, HookSay> answers = new LinkedHashMap<>();
-    hooks.forEach(hook -> answers.merge(hook, said.next(), HookSay::plus));
+    Map<Hook, HookResult> answers = new LinkedHashMap<>();
+    hooks.forEach(hook -> answers.merge(hook, said.next(), HookResult::plus));
     agent.notice(sum(answers).notices());
     return answers;
   }

@@ -9,11 +9,11 @@ import dev.deputy.base.Text;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Outcome.Reason;
-import dev.deputy.hook.HookSay;
+import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Transcript;
-import dev.deputy.permission.Place;
+import dev.deputy.permission.WorkingFolder;
 import dev.deputy.run.Interrupter.Stop;
-import dev.deputy.worktree.Draft;
+import dev.deputy.stored.Draft;
 import dev.deputy.worktree.Worktrees;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ final class Lifecycle {
     agent.recovery.recover();
     agent.commands.recover();
     if (!agent.info.isMain() && agent.read(transcript -> transcript.run().turns == 0)) {
-      HookSay say =
+      HookResult say =
           agent.interrupter.run(
               () -> agent.hooks.fire("SubagentStart", agent.info.name(), Json::object));
       if (!say.context().isEmpty()) {
@@ -66,16 +66,17 @@ final class Lifecycle {
       return;
     }
     var worktrees = new Worktrees(agent.workspace.childEnv);
-    Path from = requireNonNull(agent.parent).place.cwd();
+    Path from = requireNonNull(agent.parent).workingFolder.cwd();
     draft = worktrees.open(agent.workspace.cwd, from, agent.tree.folder.id(), agent.info);
     Path cwd =
         Files.createDirectories(
             draft.path().resolve(requireNonNull(Disk.repositoryRoot(from)).relativize(from)));
-    agent.place =
-        new Place(
+    agent.workingFolder =
+        new WorkingFolder(
             cwd,
             agent.workspace.host,
-            new Place.Isolation(draft.path(), draft.checkout(), worktrees.gitFolders(draft)));
+            new WorkingFolder.Isolation(
+                draft.path(), draft.checkout(), worktrees.gitFolders(draft)));
   }
 
   /** Ends the run as completed, or gives null if mail arrived just in time to go on. */
@@ -118,7 +119,7 @@ final class Lifecycle {
       agent.children.join();
     }
     long unread =
-        agent.read(transcript -> transcript.run().turns == 0 ? 0 : transcript.unreadMessages());
+        agent.read(transcript -> transcript.run().turns == 0 ? 0 : transcript.undeliveredPrompts());
     Outcome outcome =
         outcome(
             new Stop(

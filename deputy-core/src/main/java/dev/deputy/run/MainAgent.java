@@ -6,7 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
-import dev.deputy.batch.BatchRun;
+import dev.deputy.batchrun.BatchRun;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Setting;
@@ -14,7 +14,7 @@ import dev.deputy.event.AgentInfo;
 import dev.deputy.event.ContextUse;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
-import dev.deputy.hook.HookSay;
+import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Entry.Mail;
 import dev.deputy.journal.Journal;
@@ -23,8 +23,8 @@ import dev.deputy.journal.Transcript;
 import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
+import dev.deputy.process.Sandbox;
 import dev.deputy.provider.ModelRef;
-import dev.deputy.shell.Sandbox;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolResult;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ public final class MainAgent implements AutoCloseable {
           new Tree(
               workspace,
               folder,
-              goesOn ? transcript.terms() : Entry.Terms.NONE,
+              goesOn ? transcript.terms() : Entry.RunLimits.NONE,
               goesOn ? transcript.run().tally.usage() : Usage.NONE);
       boolean keepsAgent =
           resumed
@@ -140,7 +140,7 @@ public final class MainAgent implements AutoCloseable {
       }
       changeMode(agent, tree.mode());
       String source = resumed ? "resume" : "startup";
-      HookSay say =
+      HookResult say =
           agent.hooks.fire(
               "SessionStart",
               source,
@@ -168,9 +168,9 @@ public final class MainAgent implements AutoCloseable {
     }
     List<AgentDefinition> mentioned = Mentions.in(typed, catalog);
     begin();
-    HookSay say =
+    HookResult say =
         prompt.isEmpty()
-            ? HookSay.NOTHING
+            ? HookResult.NOTHING
             : agent.hooks.fire("UserPromptSubmit", null, () -> Json.object("prompt", prompt));
     if (say.block() != null || say.halt() != null) {
       throw new DeputyException(

@@ -1,7 +1,6 @@
 package dev.deputy.run;
 
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import java.util.List;
 import java.util.Locale;
@@ -95,7 +94,7 @@ final class NearMisses {
     if (!types.contains("array") || text.startsWith("[")) {
       return written;
     }
-    return Records.toJson(
+    return Json.tree(
         builtIn && !text.startsWith("{") ? List.of(text.split("\\s*,\\s*")) : List.of(text));
   }
 }

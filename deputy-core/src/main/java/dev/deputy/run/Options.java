@@ -2,6 +2,7 @@ package dev.deputy.run;
 
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.definition.AgentFile;
 import dev.deputy.definition.Budget;
 import dev.deputy.event.Approver;
@@ -9,7 +10,6 @@ import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.model.ModelProvider;
-import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ public final class Options {
   public final List<Path> addedFolders = new ArrayList<>();
   public final List<Path> pluginFolders = new ArrayList<>();
   public final List<String> settings = new ArrayList<>();
-  public Set<Settings.Source> sources = EnumSet.allOf(Settings.Source.class);
+  public Set<SettingSource> sources = EnumSet.allOf(SettingSource.class);
   public final List<String> allow = new ArrayList<>();
   public final List<String> deny = new ArrayList<>();
   public final List<AgentFile> agents = new ArrayList<>();

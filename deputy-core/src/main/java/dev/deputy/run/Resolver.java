@@ -6,8 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
-import dev.deputy.base.Shapes;
+import dev.deputy.base.SettingSource;
 import dev.deputy.context.AgentMemory;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
@@ -17,11 +16,11 @@ import dev.deputy.event.AgentInfo;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.permission.ToolList;
-import dev.deputy.permission.ToolNames;
 import dev.deputy.permission.WriteScope;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -202,7 +201,7 @@ public final class Resolver {
               + ": the folder is not trusted, so these fields are not applied: "
               + String.join(", ", needingTrust(agent))
               + ". "
-              + Workspace.TRUST_MEND);
+              + Workspace.HOW_TO_TRUST);
     }
     return new RunSpec(
         agent,
@@ -229,7 +228,7 @@ public final class Resolver {
             from(
                 "the program",
                 Optional.ofNullable(options.resultTypes.get(agent.name()))
-                    .<JsonNode>map(Shapes::ofReport)
+                    .<JsonNode>map(Json::reportSchema)
                     .orElse(null)),
             from(file(), agent.outputSchema())),
         background,
@@ -268,7 +267,7 @@ public final class Resolver {
                   host.variable("ANTHROPIC_MODEL"),
                   Json.text(
                       workspace.settings.get(
-                          "/model", layer -> layer.source() != Settings.Source.PROJECT)))
+                          "/model", layer -> layer.source() != SettingSource.PROJECT)))
               .filter(Objects::nonNull)
               .findFirst()
               .orElse(null);
@@ -323,14 +322,14 @@ public final class Resolver {
   }
 
   private static Choice<Effort> level(Choice<String> choice) {
-    Effort effort = choice.value == null ? null : Records.constant(Effort.class, choice.value);
+    Effort effort = choice.value == null ? null : Json.constant(Effort.class, choice.value);
     if (effort == null && choice.value != null && !choice.value.matches("auto|unset")) {
       throw new DeputyException(
           choice.source
               + " is '"
               + choice.value
               + "'. Use one of "
-              + String.join(", ", Records.names(Effort.class))
+              + String.join(", ", Json.names(Effort.class))
               + ".");
     }
     return from(choice.source, effort);
@@ -434,7 +433,7 @@ public final class Resolver {
               + " has a PreToolUse guard and does not run without it. "
               + (trusted
                   ? "Hooks are turned off in the settings."
-                  : "Its folder is not trusted. " + Workspace.TRUST_MEND);
+                  : "Its folder is not trusted. " + Workspace.HOW_TO_TRUST);
       if (parent != null) {
         workspace.notice(refusal);
       }
@@ -486,7 +485,7 @@ public final class Resolver {
   private <T> @Nullable T first(String field, String otherwise, Choice<T>... choices) {
     for (Choice<T> choice : choices) {
       if (choice.value != null) {
-        JsonNode json = Records.toJson(choice.value);
+        JsonNode json = Json.tree(choice.value);
         sources.add(
             new Setting(
                 field,

@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.event.Outcome.Reason;
-import dev.deputy.hook.HookSay;
+import dev.deputy.hook.HookResult;
 import dev.deputy.model.Reply;
 import dev.deputy.run.Interrupter.Stop;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +75,7 @@ final class Review {
           agent.workspace.options.resultTypes.get(agent.spec.agent().name());
       try {
         if (faults.isEmpty() && type != null) {
-          var _ = Records.fromJson(output, type);
+          var _ = Json.read(output, type);
         }
       } catch (DeputyException e) {
         faults = DeputyException.describe(e);
@@ -98,7 +97,7 @@ final class Review {
   private @Nullable Stop askHooks(String report) throws InterruptedException {
     boolean main = agent.info.isMain();
     boolean again = agent.read(transcript -> transcript.run().notes("stop hook") > 0);
-    HookSay say =
+    HookResult say =
         agent.interrupter.run(
             () ->
                 agent.hooks.fire(

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Block;
@@ -91,7 +90,7 @@ final class Skills {
                                     "Skill",
                                     Json.object(),
                                     new Effect.Harmless(skill.name()),
-                                    agent.place))
+                                    agent.workingFolder))
                             == null)
             .toList();
     return listed.isEmpty()
@@ -173,7 +172,7 @@ final class Skills {
         new Resolver.Call(
             skill.text("model").isEmpty() ? null : skill.text("model"),
             null,
-            Records.constant(Effort.class, skill.text("effort")),
+            Json.constant(Effort.class, skill.text("effort")),
             skill.isOn("background"),
             false,
             false);
@@ -232,7 +231,7 @@ final class Skills {
     }
     if (!agent.workspace.trusts(skill.origin())) {
       throw new IOException(
-          "it runs commands, and its folder is not trusted. " + Workspace.TRUST_MEND);
+          "it runs commands, and its folder is not trusted. " + Workspace.HOW_TO_TRUST);
     }
     ToolResult result =
         new Gates(agent, new CallContext(agent, callId), false)
@@ -270,7 +269,7 @@ final class Skills {
           "The skill "
               + skill.name()
               + " has a PreToolUse guard and does not load without it. "
-              + (trusted ? "Hooks are turned off in the settings." : Workspace.TRUST_MEND));
+              + (trusted ? "Hooks are turned off in the settings." : Workspace.HOW_TO_TRUST));
     }
     if (trusted) {
       folders.add(skill.folder());
@@ -278,7 +277,7 @@ final class Skills {
       agent.workspace.notice(
           skill.origin().where()
               + ": the folder is not trusted, so allowed-tools and hooks are not applied. "
-              + Workspace.TRUST_MEND);
+              + Workspace.HOW_TO_TRUST);
     }
   }
 
@@ -303,7 +302,7 @@ final class Skills {
                 "CLAUDE_SESSION_ID",
                 agent.tree.folder.id(),
                 "CLAUDE_EFFORT",
-                Records.name(requireNonNullElse(agent.spec.effort(), Effort.HIGH))));
+                Json.name(requireNonNullElse(agent.spec.effort(), Effort.HIGH))));
     agent
         .workspace
         .extensions

@@ -7,27 +7,28 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.files.EditTool;
-import dev.deputy.files.GlobTool;
-import dev.deputy.files.GrepTool;
-import dev.deputy.files.NotebookEditTool;
-import dev.deputy.files.ReadTool;
-import dev.deputy.files.WriteTool;
+import dev.deputy.mcp.RemoteTool;
+import dev.deputy.mcp.Server;
 import dev.deputy.model.Block;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.permission.Action;
-import dev.deputy.permission.ToolNames;
-import dev.deputy.server.McpTool;
-import dev.deputy.server.ResourceTool;
-import dev.deputy.server.Server;
-import dev.deputy.server.ToolSearchTool;
-import dev.deputy.shell.BashTool;
 import dev.deputy.skill.Skill;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
-import dev.deputy.web.WebFetchTool;
-import dev.deputy.web.WebSearchTool;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.tools.files.EditTool;
+import dev.deputy.tools.files.GlobTool;
+import dev.deputy.tools.files.GrepTool;
+import dev.deputy.tools.files.NotebookEditTool;
+import dev.deputy.tools.files.ReadTool;
+import dev.deputy.tools.files.WriteTool;
+import dev.deputy.tools.mcp.McpTool;
+import dev.deputy.tools.mcp.ResourceTool;
+import dev.deputy.tools.mcp.ToolSearchTool;
+import dev.deputy.tools.shell.BashTool;
+import dev.deputy.tools.web.WebFetchTool;
+import dev.deputy.tools.web.WebSearchTool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class Toolbox {
   private final Agent agent;
   private volatile Map<String, Tool<?>> tools = Map.of();
   private volatile List<McpTool> deferred = List.of();
-  private List<List<McpTool>> served = List.of();
+  private List<List<RemoteTool>> served = List.of();
 
   Toolbox(Agent agent) {
     this.agent = agent;
@@ -70,7 +71,7 @@ final class Toolbox {
               + agent.spec.agent().name()
               + " exists here ("
               + String.join(", ", listed)
-              + "). Mend its tools field.");
+              + "). Fix its tools field.");
     }
   }
 
@@ -95,7 +96,7 @@ final class Toolbox {
         remote.stream()
             .filter(
                 tool ->
-                    !tool.canBeDeclared()
+                    !tool.remote().canBeDeclared()
                         || (defers
                             && !tool.server().entry.config().path("alwaysLoad").asBoolean(false)))
             .toList();

@@ -3,6 +3,7 @@ package dev.deputy.run;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.base.Text;
 import dev.deputy.event.Approver;
 import dev.deputy.event.Event;
@@ -11,7 +12,6 @@ import dev.deputy.journal.SessionFolder;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
 import dev.deputy.permission.Rules;
-import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class Tree implements AutoCloseable {
 
   public final Workspace workspace;
   public final SessionFolder folder;
-  final Entry.Terms terms;
+  final Entry.RunLimits terms;
   public final Rules rules;
   final Account account;
   final Semaphore slots;
@@ -53,15 +53,15 @@ public final class Tree implements AutoCloseable {
    * A run that goes on from an earlier process keeps that one's terms and spending, unless new ones
    * are given.
    */
-  Tree(Workspace workspace, SessionFolder folder, Entry.Terms earlier, Usage spent) {
+  Tree(Workspace workspace, SessionFolder folder, Entry.RunLimits earlier, Usage spent) {
     Options options = workspace.options;
     List<String> deny =
         workspace.settings.layers().stream()
-            .filter(layer -> layer.source() == Settings.Source.FLAG)
+            .filter(layer -> layer.source() == SettingSource.FLAG)
             .flatMap(layer -> Json.texts(layer.values().at("/permissions/deny")).stream())
             .toList();
     terms =
-        new Entry.Terms(
+        new Entry.RunLimits(
             Stream.concat(earlier.deny().stream(), deny.stream()).distinct().toList(),
             options.builtInTools == null ? earlier.builtInTools() : options.builtInTools,
             options.budget == null ? earlier.budget() : options.budget,

@@ -7,35 +7,35 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
-import dev.deputy.base.Snapshot;
+import dev.deputy.base.SettingSource;
+import dev.deputy.catalog.AgentFolders;
+import dev.deputy.catalog.AgentFolders.Folder;
+import dev.deputy.catalog.ProblemReport;
 import dev.deputy.context.GitStatus;
 import dev.deputy.context.Instructions;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
-import dev.deputy.definition.AgentFolders;
-import dev.deputy.definition.AgentFolders.Folder;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Origin;
 import dev.deputy.definition.Origin.Source;
-import dev.deputy.definition.ProblemReport;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.permission.Limits;
-import dev.deputy.permission.Place;
 import dev.deputy.permission.Rule;
 import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolList;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.permission.WorkingFolder;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.process.Sandbox;
 import dev.deputy.provider.ModelNames;
 import dev.deputy.provider.Providers;
 import dev.deputy.provider.Secrets;
 import dev.deputy.settings.Settings;
 import dev.deputy.settings.Trust;
-import dev.deputy.shell.Sandbox;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.util.Snapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ import tools.jackson.databind.node.ObjectNode;
  * One project as all its sessions see it: settings, trust, models, agent files and instructions.
  */
 public final class Workspace implements AutoCloseable {
-  static final String TRUST_MEND = "If you trust the folder, run deputy trust, or pass --trust.";
+  static final String HOW_TO_TRUST = "If you trust the folder, run deputy trust, or pass --trust.";
 
   private static final AgentInfo NOBODY =
       new AgentInfo(AgentInfo.MAIN, AgentInfo.MAIN, null, null, 0, "", null);
@@ -127,7 +127,7 @@ public final class Workspace implements AutoCloseable {
     var limits =
         new Limits(
             new Rules(settings, cwd, host.home()),
-            new Place(cwd, host, null),
+            new WorkingFolder(cwd, host, null),
             new ToolList(null, List.of(), anchors()),
             List.of(),
             null,
@@ -180,12 +180,12 @@ public final class Workspace implements AutoCloseable {
         Json.object("permissions", Json.object("allow", options.allow, "deny", options.deny));
     List<Settings.Layer> layers =
         new ArrayList<>(
-            List.of(new Settings.Layer(Settings.Source.FLAG, "given at start", cwd, rules, true)));
+            List.of(new Settings.Layer(SettingSource.FLAG, "given at start", cwd, rules, true)));
     for (String value : options.settings.reversed()) {
       boolean inline = value.strip().startsWith("{");
       layers.add(
           new Settings.Layer(
-              Settings.Source.FLAG,
+              SettingSource.FLAG,
               inline ? "--settings" : value,
               inline ? cwd : requireNonNullElse(cwd.resolve(value).getParent(), cwd),
               Json.inlineOrFile(value, cwd, "--settings"),
@@ -203,7 +203,7 @@ public final class Workspace implements AutoCloseable {
         throw new DeputyException(
             withheld.origin()
                 + " has a PreToolUse guard, which cannot run in an untrusted folder, and nothing runs without it. "
-                + TRUST_MEND);
+                + HOW_TO_TRUST);
       }
     }
     if (!settings.withheld().isEmpty()) {
@@ -214,7 +214,7 @@ public final class Workspace implements AutoCloseable {
                   .distinct()
                   .collect(joining(", "))
               + ". "
-              + TRUST_MEND);
+              + HOW_TO_TRUST);
     }
   }
 
@@ -239,7 +239,7 @@ public final class Workspace implements AutoCloseable {
                   + ": "
                   + field
                   + " "
-                  + Json.write(Records.toJson(agent).path(field)));
+                  + Json.write(Json.tree(agent).path(field)));
         }
       }
     }
@@ -281,7 +281,7 @@ public final class Workspace implements AutoCloseable {
     }
 
     Stream<Path> own =
-        options.sources.contains(Settings.Source.PROJECT)
+        options.sources.contains(SettingSource.PROJECT)
             ? host.projectFolders(cwd).stream()
             : Stream.empty();
     Stream.concat(own, addedFolders.stream())
@@ -291,7 +291,7 @@ public final class Workspace implements AutoCloseable {
                 folders.add(
                     new Folder(
                         Source.PROJECT, folder.resolve(".claude").resolve(name), folder, "")));
-    if (user != null && options.sources.contains(Settings.Source.USER)) {
+    if (user != null && options.sources.contains(SettingSource.USER)) {
       folders.add(new Folder(Source.USER, user.resolve(name), null, ""));
     }
     for (Plugin plugin : extensions.plugins) {

@@ -4,6 +4,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.base.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,14 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Settings from every source. The first source with a value wins; lists and maps add up. */
 public final class Settings {
-  /** Where settings come from, strongest first. */
-  public enum Source {
-    MANAGED,
-    FLAG,
-    LOCAL,
-    PROJECT,
-    USER
-  }
 
   /**
    * One file's settings.
@@ -38,7 +31,7 @@ public final class Settings {
    * @param trusted false if only its harmless part is here
    */
   public record Layer(
-      Source source, String origin, Path base, ObjectNode values, boolean trusted) {}
+      SettingSource source, String origin, Path base, ObjectNode values, boolean trusted) {}
 
   /** A setting of an untrusted folder that is not applied. */
   public record Withheld(String origin, String key, JsonNode value) {}
@@ -103,41 +96,43 @@ public final class Settings {
    * @param trusted is asked only if the project has settings
    */
   public static Settings load(
-      Host host, Path cwd, List<Layer> flags, Set<Source> sources, BooleanSupplier trusted) {
+      Host host, Path cwd, List<Layer> flags, Set<SettingSource> sources, BooleanSupplier trusted) {
     var settings = new Settings();
     if (host.managed() != null) {
       for (Path file : Disk.list(host.managed().resolve("managed-settings.d")).reversed()) {
         if (Disk.name(file).endsWith(".json")) {
-          settings.read(Source.MANAGED, file, cwd, () -> true);
+          settings.read(SettingSource.MANAGED, file, cwd, () -> true);
         }
       }
       settings.read(
-          Source.MANAGED, host.managed().resolve("managed-settings.json"), cwd, () -> true);
+          SettingSource.MANAGED, host.managed().resolve("managed-settings.json"), cwd, () -> true);
     }
     flags.forEach(settings::add);
     Path user = host.claudeFolder();
     for (Path folder : new LinkedHashSet<>(List.of(cwd, Disk.projectRoot(cwd)))) {
-      if (sources.contains(Source.LOCAL) && host.mayInherit(cwd, folder)) {
-        settings.read(Source.LOCAL, folder.resolve(".claude/settings.local.json"), folder, trusted);
+      if (sources.contains(SettingSource.LOCAL) && host.mayInherit(cwd, folder)) {
+        settings.read(
+            SettingSource.LOCAL, folder.resolve(".claude/settings.local.json"), folder, trusted);
       }
     }
     // The root's file counts in a subfolder too, as its agents do: they must not run without its
     // deny rules.
     for (Path folder : host.projectFolders(cwd)) {
-      if (sources.contains(Source.PROJECT)
+      if (sources.contains(SettingSource.PROJECT)
           && (user == null || !Disk.real(user).equals(folder.resolve(".claude")))) {
-        settings.read(Source.PROJECT, folder.resolve(".claude/settings.json"), folder, trusted);
+        settings.read(
+            SettingSource.PROJECT, folder.resolve(".claude/settings.json"), folder, trusted);
       }
     }
     for (Path folder : Arrays.asList(host.stateFolder(), user)) {
-      if (folder != null && sources.contains(Source.USER)) {
-        settings.read(Source.USER, folder.resolve("settings.json"), folder, () -> true);
+      if (folder != null && sources.contains(SettingSource.USER)) {
+        settings.read(SettingSource.USER, folder.resolve("settings.json"), folder, () -> true);
       }
     }
     return settings;
   }
 
-  private void read(Source source, Path file, Path base, BooleanSupplier trusted) {
+  private void read(SettingSource source, Path file, Path base, BooleanSupplier trusted) {
     ObjectNode values = Json.readConfig(file);
     if (!values.isEmpty()) {
       add(new Layer(source, file.toString(), base, values, trusted.getAsBoolean()));
@@ -187,7 +182,7 @@ public final class Settings {
 
   private void admit(
       Layer layer, String key, JsonNode value, ObjectNode into, List<String> unsupported) {
-    boolean project = layer.source == Source.PROJECT || layer.source == Source.LOCAL;
+    boolean project = layer.source == SettingSource.PROJECT || layer.source == SettingSource.LOCAL;
     if (key.matches("permissions\\.(allow|ask|deny)")
         && !value.isString()
         && !(value.isArray() && Json.texts(value).size() == value.size())) {
@@ -264,7 +259,7 @@ public final class Settings {
 
   /** Whether the organisation's policy turns this on. */
   public boolean isPolicy(String pointer) {
-    return get(pointer, layer -> layer.source == Source.MANAGED).asBoolean(false);
+    return get(pointer, layer -> layer.source == SettingSource.MANAGED).asBoolean(false);
   }
 
   public List<String> list(String pointer) {

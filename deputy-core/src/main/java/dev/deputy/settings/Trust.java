@@ -6,7 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Snapshot;
+import dev.deputy.util.Snapshot;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

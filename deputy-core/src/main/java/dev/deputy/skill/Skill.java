@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Disk;
-import dev.deputy.base.FrontMatter;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.definition.Origin;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.tool.ToolNames;
+import dev.deputy.util.FrontMatter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

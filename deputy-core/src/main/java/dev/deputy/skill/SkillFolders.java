@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
-import dev.deputy.definition.AgentFolders;
+import dev.deputy.catalog.AgentFolders;
 import dev.deputy.definition.Origin;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.deputy.tool;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import java.util.Arrays;
 
@@ -35,7 +35,7 @@ public enum PermissionMode {
 
   public static PermissionMode parse(String text) {
     PermissionMode mode =
-        Text.key(text).equals("manual") ? DEFAULT : Records.constant(PermissionMode.class, text);
+        Text.key(text).equals("manual") ? DEFAULT : Json.constant(PermissionMode.class, text);
     if (mode == null) {
       throw new DeputyException(
           "'"

@@ -8,10 +8,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.TextFile;
 import dev.deputy.event.AgentInfo;
-import dev.deputy.shell.Git;
+import dev.deputy.process.Git;
+import dev.deputy.stored.Draft;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -117,7 +117,7 @@ public record Worktrees(Map<String, String> env) {
             draft.base(),
             draft.dirty(),
             copyIncluded(git, draft.path()));
-    Disk.replace(ready.record(), Json.write(ready).getBytes(UTF_8));
+    Disk.replace(recordOf(ready), Json.write(ready).getBytes(UTF_8));
     return ready;
   }
 
@@ -255,7 +255,7 @@ public record Worktrees(Map<String, String> env) {
                 .put("checkout", checkout.toString())
                 .put("id", Disk.name(file).replace(".json", ""));
         if (Json.text(record, "base").matches("[0-9a-f]{40,64}")) {
-          drafts.add(Records.fromJson(record, Draft.class));
+          drafts.add(Json.read(record, Draft.class));
         }
       }
     }
@@ -313,7 +313,11 @@ public record Worktrees(Map<String, String> env) {
             git.run("worktree", "remove", "--force", draft.path().toString());
           }
           git.attempt("branch", "-D", draft.branch());
-          Files.deleteIfExists(draft.record());
+          Files.deleteIfExists(recordOf(draft));
         });
+  }
+
+  private static Path recordOf(Draft draft) {
+    return draft.checkout().resolve(Draft.FOLDER).resolve(draft.id() + ".json");
   }
 }

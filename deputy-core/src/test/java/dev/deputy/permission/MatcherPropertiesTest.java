@@ -3,10 +3,10 @@ package dev.deputy.permission;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.deputy.base.Disk;
-import dev.deputy.base.Glob;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.tool.Effect;
+import dev.deputy.util.Glob;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -24,8 +24,8 @@ import net.jqwik.api.constraints.StringLength;
 class MatcherPropertiesTest {
   private static final Path PROJECT = Path.of("/nowhere/project");
   private static final Rule.Anchors ANCHORS = new Rule.Anchors(PROJECT, PROJECT, null);
-  private static final Place PLACE =
-      new Place(PROJECT, new Host(Map.of(), null, null, Clock.systemUTC()), null);
+  private static final WorkingFolder PLACE =
+      new WorkingFolder(PROJECT, new Host(Map.of(), null, null, Clock.systemUTC()), null);
 
   private static Action bash(String line) {
     return Action.of("Bash", Json.object("command", line), new Effect.Runs(line), PLACE);

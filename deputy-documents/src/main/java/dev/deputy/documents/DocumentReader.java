@@ -3,8 +3,8 @@ package dev.deputy.documents;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.deputy.files.Documents;
 import dev.deputy.model.Block;
+import dev.deputy.spi.Documents;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.deputy.documents;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.deputy.files.Documents;
+import dev.deputy.spi.Documents;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
-import dev.deputy.files.Documents;
+import dev.deputy.spi.Documents;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,19 +2,14 @@ package dev.deputy.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.deputy.base.Certificates;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Host;
-import dev.deputy.base.Http;
 import dev.deputy.base.Json;
-import dev.deputy.server.McpConnection;
-import dev.deputy.server.ServerEntry;
+import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.ServerEntry;
 import io.modelcontextprotocol.client.transport.HttpClientSseClientTransport;
 import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
 import io.modelcontextprotocol.spec.McpClientTransport;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.util.function.Consumer;
@@ -36,7 +31,7 @@ public final class Connector implements McpConnection.Factory {
             : switch (type) {
               case "stdio" -> new ProcessTransport(entry, surroundings);
               case "http", "streamable-http", "sse" ->
-                  remote(entry, type.equals("sse"), surroundings.host());
+                  remote(entry, type.equals("sse"), surroundings);
               default ->
                   throw new IOException(
                       "the type '" + type + "' is not supported. Use stdio, http or sse.");
@@ -44,8 +39,8 @@ public final class Connector implements McpConnection.Factory {
     return new SdkConnection(transport, entry, surroundings, onToolsChanged);
   }
 
-  private static McpClientTransport remote(ServerEntry entry, boolean sse, Host host)
-      throws IOException {
+  private static McpClientTransport remote(
+      ServerEntry entry, boolean sse, McpConnection.Surroundings surroundings) throws IOException {
     HttpUrl url = HttpUrl.parse(Json.text(entry.config(), "url"));
     if (url == null) {
       throw new IOException("its url must start with http:// or https://.");
@@ -63,11 +58,7 @@ public final class Connector implements McpConnection.Factory {
                     "its header " + name + " is one that HTTP forbids, or holds a line break.");
               }
             });
-    HttpClient.Builder client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(ProxySelector.of((InetSocketAddress) Http.proxy(url, host).address()));
-    Certificates.of(host).ifPresent(own -> client.sslContext(own.sslContext()));
+    HttpClient.Builder client = surroundings.http().apply(url.uri());
     return sse
         ? HttpClientSseClientTransport.builder(base)
             .sseEndpoint(path)

@@ -3,8 +3,8 @@ package dev.deputy.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.base.Json;
-import dev.deputy.server.McpConnection;
-import dev.deputy.server.ServerEntry;
+import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.ServerEntry;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.List;

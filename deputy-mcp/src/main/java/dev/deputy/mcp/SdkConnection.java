@@ -1,8 +1,8 @@
 package dev.deputy.mcp;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.server.McpConnection;
-import dev.deputy.server.ServerEntry;
+import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.ServerEntry;
 import io.modelcontextprotocol.client.McpAsyncClient;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.json.TypeRef;

@@ -7,7 +7,6 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsServer;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.model.Block;
 import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
@@ -137,7 +136,7 @@ public final class ModelServer implements AutoCloseable {
         system,
         tools,
         messages,
-        Records.constant(Effort.class, Json.text(body.path("output_config"), "effort")));
+        Json.constant(Effort.class, Json.text(body.path("output_config"), "effort")));
   }
 
   private static List<Block> blocks(JsonNode content) {

@@ -1,7 +1,7 @@
 package dev.deputy.testkit;
 
 import dev.deputy.base.Disk;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.model.Block;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
@@ -56,7 +56,7 @@ public final class Script {
   }
 
   public static Block.Call call(String tool, Map<String, ?> input) {
-    return new Block.Call("call_" + Disk.randomId(), tool, Records.toJson(input));
+    return new Block.Call("call_" + Disk.randomId(), tool, Json.tree(input));
   }
 
   public static Block.Call delegation(String agent, String task, boolean background) {

@@ -10,7 +10,7 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.shell.Git;
+import dev.deputy.process.Git;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import dev.deputy.DeputyBuilder;
 import dev.deputy.base.Json;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.ToolSpec;
-import dev.deputy.shell.Sandbox;
+import dev.deputy.process.Sandbox;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.ScriptedModel;
 import dev.deputy.testkit.Workbench;

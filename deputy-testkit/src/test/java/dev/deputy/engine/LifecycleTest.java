@@ -272,7 +272,7 @@ class LifecycleTest extends EngineTest {
     assertThatThrownBy(
             () ->
                 new Journal(Path.of("/dev/full"), Clock.systemUTC())
-                    .append(new Entry.Opened(), false))
+                    .append(new Entry.MailDelivered(), false))
         .hasMessageContaining("Free some space");
   }
 

@@ -10,7 +10,7 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
-import dev.deputy.shell.Sandbox;
+import dev.deputy.process.Sandbox;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Files;
 import java.util.Map;

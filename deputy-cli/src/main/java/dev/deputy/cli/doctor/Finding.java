@@ -1,6 +1,6 @@
 package dev.deputy.cli.doctor;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 
 /**
  * The result of one check.
@@ -30,7 +30,7 @@ record Finding(String check, Status status, String detail, String fix) {
   @Override
   public String toString() {
     String indent = "\n" + " ".repeat(18);
-    return ("%-5s %-11s %s".formatted(Records.name(status), check, detail)
+    return ("%-5s %-11s %s".formatted(Json.name(status), check, detail)
             + (fix.isEmpty() ? "" : "\nFix: " + fix))
         .replace("\n", indent);
   }

@@ -5,8 +5,6 @@ import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
-import dev.deputy.base.Shapes;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Describe;
@@ -116,7 +114,7 @@ public final class McpServer {
                                     "description",
                                     agent.description(),
                                     "inputSchema",
-                                    Shapes.ofInput(Input.class)))
+                                    Json.inputSchema(Input.class)))
                         .toList()));
         case "tools/call" -> {
           Thread call = Thread.ofVirtual().unstarted(() -> call(id, params));
@@ -151,7 +149,7 @@ public final class McpServer {
             id,
             delegate(
                 agent,
-                Records.fromJson(params.path("arguments"), Input.class).task,
+                Json.read(params.path("arguments"), Input.class).task,
                 params.path("_meta").path("progressToken")));
       }
     } catch (InterruptedException cancelled) {

@@ -5,7 +5,6 @@ import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.cli.io.Arguments;
@@ -93,7 +92,7 @@ public final class PrintMode {
       io.warn(denied + ". --verbose shows why; --allowedTools approves calls in advance.");
     }
     if (!outcome.completed()) {
-      io.warn(Records.name(outcome.status()) + ": " + outcome.cause());
+      io.warn(Json.name(outcome.status()) + ": " + outcome.cause());
     }
   }
 

@@ -3,7 +3,6 @@ package dev.deputy.cli.headless;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionStore;
@@ -70,7 +69,7 @@ final class ResultJson implements Consumer<Event> {
           case HOOK -> "hook_stopped";
           case TOO_LONG -> "prompt_too_long";
           case COMPLETED, MAX_TURNS, OUTPUT_LIMIT, API_ERROR, SCHEMA, ERROR, NO_PROGRESS ->
-              Records.name(outcome.reason());
+              Json.name(outcome.reason());
         };
     ObjectNode models = Json.object();
     byModel.forEach(

@@ -4,7 +4,6 @@ import dev.deputy.Deputy;
 import dev.deputy.Session;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Version;
 import dev.deputy.definition.AgentDefinition;
@@ -209,7 +208,7 @@ final class StreamJson implements Consumer<Event> {
   private void ended(AgentInfo agent, Outcome outcome, Task task) {
     tasks.remove(agent.id());
     String status =
-        outcome.status() == Outcome.Status.PARTIAL ? "completed" : Records.name(outcome.status());
+        outcome.status() == Outcome.Status.PARTIAL ? "completed" : Json.name(outcome.status());
     system(
         "task_updated",
         Json.object(

@@ -2,7 +2,7 @@ package dev.deputy.cli.io;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
@@ -38,7 +38,7 @@ public final class AgentTables {
                   : Text.line(agent.description(), 60);
       table.row(
           requireNonNull(file.name()),
-          Records.name(file.origin().source()).replace('_', '-'),
+          Json.name(file.origin().source()).replace('_', '-'),
           agent == null || agent.model() == null ? "inherit" : agent.model(),
           where(file, cwd),
           note);

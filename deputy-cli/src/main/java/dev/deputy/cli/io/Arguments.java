@@ -2,9 +2,9 @@ package dev.deputy.cli.io;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.permission.ToolNames;
+import dev.deputy.tool.ToolNames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -163,7 +163,7 @@ public final class Arguments {
   }
 
   public static <E> E choice(Flag flag, String text, Class<E> type) {
-    E constant = Records.constant(type, text);
+    E constant = Json.constant(type, text);
     if (constant == null) {
       throw new UsageException(flag.longName() + " cannot be '" + text + "'. " + flag.help + ".");
     }

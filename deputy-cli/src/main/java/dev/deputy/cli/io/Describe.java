@@ -2,7 +2,6 @@ package dev.deputy.cli.io;
 
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.Block;
@@ -59,7 +58,7 @@ public final class Describe {
   /** Status, time, tokens and cost on one line. */
   public static String outcome(Outcome outcome) {
     Usage usage = outcome.tally().usage();
-    return Records.name(outcome.status())
+    return Json.name(outcome.status())
         + (outcome.cause().isEmpty() ? "" : " (" + Text.line(outcome.cause(), 200) + ")")
         + " · "
         + time(outcome.millis())

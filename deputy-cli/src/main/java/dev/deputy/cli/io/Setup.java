@@ -5,12 +5,12 @@ import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
 import dev.deputy.base.TextFile;
 import dev.deputy.definition.Budget;
 import dev.deputy.model.Effort;
-import dev.deputy.permission.ToolNames;
-import dev.deputy.settings.Settings;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.ToolNames;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -75,7 +75,7 @@ public final class Setup {
                     ToolNames.split(list).stream()
                         .map(
                             name ->
-                                Arguments.choice(Flag.SETTING_SOURCES, name, Settings.Source.class))
+                                Arguments.choice(Flag.SETTING_SOURCES, name, SettingSource.class))
                         .collect(Collectors.toSet())));
     arguments
         .all(Flag.ADD_DIR)

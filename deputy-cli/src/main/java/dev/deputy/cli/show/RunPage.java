@@ -1,12 +1,12 @@
 package dev.deputy.cli.show;
 
 import dev.deputy.base.Host;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
-import dev.deputy.journal.AgentRecord;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
+import dev.deputy.stored.AgentRecord;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -101,7 +101,7 @@ record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, 
         folded
             ? "<details class=\"%s\"><summary>%s</summary><pre>%s</pre></details>"
             : "<div class=\"%s\"><h2>%s</h2><pre>%s</pre></div>",
-        "step " + Records.name(step.kind()),
+        "step " + Json.name(step.kind()),
         step.label(),
         step.kind() == Step.Kind.RESULT ? Text.ends(step.text(), eachResult) : step.text());
   }

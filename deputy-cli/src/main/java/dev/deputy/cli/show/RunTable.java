@@ -3,8 +3,8 @@ package dev.deputy.cli.show;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
 import dev.deputy.cli.io.Table;
-import dev.deputy.journal.AgentRecord;
 import dev.deputy.model.Usage;
+import dev.deputy.stored.AgentRecord;
 
 /** A session's agents as a table, with the totals. */
 public final class RunTable {

@@ -3,7 +3,6 @@ package dev.deputy.cli.show;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Journal;
@@ -40,7 +39,7 @@ public record Step(Kind kind, String label, String text) {
                             + setup.model()
                             + (setup.effort() == null
                                 ? ""
-                                : ", effort " + Records.name(setup.effort()))
+                                : ", effort " + Json.name(setup.effort()))
                             + "; tools: "
                             + setup.tools().stream().map(ToolSpec::name).collect(joining(", ")),
                         setup.system()));
@@ -54,7 +53,7 @@ public record Step(Kind kind, String label, String text) {
                 steps.accept(
                     new Step(
                         mail.kind() == Entry.Mail.Kind.CONTEXT ? Kind.SETUP : Kind.TOLD,
-                        (Records.name(mail.kind()) + " " + mail.key()).strip(),
+                        (Json.name(mail.kind()) + " " + mail.key()).strip(),
                         mail.text()));
             case Entry.Replied replied ->
                 replied
@@ -95,12 +94,12 @@ public record Step(Kind kind, String label, String text) {
                 steps.accept(new Step(Kind.END, "receipt", end.outcome().receipt()));
             case Entry.Start _,
                 Entry.Mode _,
-                Entry.Terms _,
-                Entry.Opened _,
+                Entry.RunLimits _,
+                Entry.MailDelivered _,
                 Entry.Spent _,
                 Entry.Intent _,
                 Entry.Spawned _,
-                Entry.Unsigned _,
+                Entry.ThinkingDropped _,
                 Entry.CommandStarted _,
                 Entry.CommandEnded _ -> {}
           }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.cli.io.AgentTables;
 import dev.deputy.definition.AgentFile;
 import dev.deputy.definition.Catalog;
@@ -37,7 +36,7 @@ record AgentsMenu(Chat chat, Editor editor) {
                 file ->
                     file.name()
                         + " · "
-                        + Records.name(file.origin().source()).replace('_', '-')
+                        + Json.name(file.origin().source()).replace('_', '-')
                         + " · "
                         + (file.definition() == null
                             ? "does not load"

@@ -1,7 +1,6 @@
 package dev.deputy.cli.terminal;
 
 import dev.deputy.base.Json;
-import dev.deputy.base.Records;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
 import dev.deputy.event.Event;
@@ -188,13 +187,13 @@ final class Scrollback implements Consumer<Event> {
       if (!outcome.completed()) {
         lines.addAll(
             Styled.lines(
-                Records.name(outcome.status()) + ": " + outcome.cause() + "\n",
+                Json.name(outcome.status()) + ": " + outcome.cause() + "\n",
                 outcome.status() == Outcome.Status.FAILED ? Styled.BAD : Styled.WARN));
       }
       return;
     }
     if (++endings > ENDINGS_SHOWN) {
-      unshown.merge(Records.name(outcome.status()), 1, Integer::sum);
+      unshown.merge(Json.name(outcome.status()), 1, Integer::sum);
     } else {
       lines.add(
           Styled.cut(

@@ -2,18 +2,18 @@ package dev.deputy.cli.terminal;
 
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Records;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
+import dev.deputy.definition.ServerStatus;
 import dev.deputy.journal.SessionStore;
 import dev.deputy.permission.Rule;
 import dev.deputy.permission.Rules;
-import dev.deputy.permission.ToolNames;
-import dev.deputy.server.Server;
 import dev.deputy.skill.Skill;
 import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.ToolNames;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -50,7 +50,7 @@ enum Slash {
   }
 
   String word() {
-    return Records.name(this).replace('_', '-');
+    return Json.name(this).replace('_', '-');
   }
 
   static @Nullable Slash named(String line) {
@@ -199,7 +199,7 @@ enum Slash {
     return table.toString();
   }
 
-  private static String servers(List<Server.Status> servers) {
+  private static String servers(List<ServerStatus> servers) {
     var table = new Table().row("SERVER", "FROM", "STATE", "TOOLS", "");
     servers.forEach(
         server ->

@@ -1,5 +1,0 @@
-/** The tools that read, search and change files. */
-@NullMarked
-package dev.deputy.files;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,168 @@
+package dev.deputy.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.deputy.base.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program in a process group of its own. A small supervisor holds a pipe from Deputy and ends the
+ * group when that closes, so the job dies with Deputy even after {@code kill -9}.
+ */
+public final class Job {
+  /**
+   * Where a job reads and writes. Files, unlike pipes, need no draining and outlive no process.
+   *
+   * @param errors may be the same file as the output
+   */
+  public record Streams(Path input, Path output, Path errors) {
+    public static final Path NOTHING = Path.of("/dev/null");
+  }
+
+  /** Every descendant inherits this variable, so one that leaves the group can still be found. */
+  private static final String MARK = "DEPUTY_JOB";
+
+  private static final String SUPERVISOR =
+      """
+      set -m
+      "${@:5}" <"$1" >>"$2" 2>>"$3" &
+      job=$!
+      { read -r; kill -TERM -- -$job; sleep 0.5; kill -KILL -- -$job; } <&0 &
+      set +m
+      wait $job
+      status=$?
+      kill -KILL -- -$! ${4:+-$job}
+      exit $status
+      """;
+
+  private final Process process;
+  private final String mark;
+
+  private final boolean supervised;
+
+  private Job(Process process, String mark, boolean supervised) {
+    this.supervised = supervised;
+    this.process = process;
+    this.mark = mark;
+  }
+
+  /**
+   * Starts a program.
+   *
+   * @param owner a prefix by which {@link #sweep} finds the job's processes
+   * @param tidy whether to end what the program leaves running when it exits
+   */
+  public static Job start(
+      List<String> command,
+      Path cwd,
+      Map<String, String> env,
+      Streams streams,
+      String owner,
+      boolean tidy)
+      throws IOException {
+    List<String> argv =
+        new ArrayList<>(
+            List.of(
+                "bash",
+                "--norc",
+                "-c",
+                SUPERVISOR,
+                "deputy",
+                streams.input.toString(),
+                streams.output.toString(),
+                streams.errors.toString(),
+                tidy ? "tidy" : ""));
+    argv.addAll(command);
+    return launch(
+        new ProcessBuilder(argv)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(ProcessBuilder.Redirect.DISCARD),
+        cwd,
+        env,
+        owner,
+        true);
+  }
+
+  /**
+   * Starts a query: a command that changes nothing and ends by itself. It needs no supervisor,
+   * which would double its cost.
+   */
+  public static Job query(
+      List<String> command, Path cwd, Map<String, String> env, Path output, String owner)
+      throws IOException {
+    return launch(
+        new ProcessBuilder(command)
+            .redirectInput(Streams.NOTHING.toFile())
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
+            .redirectErrorStream(true),
+        cwd,
+        env,
+        owner,
+        false);
+  }
+
+  private static Job launch(
+      ProcessBuilder builder, Path cwd, Map<String, String> env, String owner, boolean supervised)
+      throws IOException {
+    String mark = owner + "/" + Disk.randomId();
+    builder.environment().clear();
+    builder.environment().putAll(env);
+    builder.environment().put(MARK, mark);
+    return new Job(builder.directory(cwd.toFile()).start(), mark, supervised);
+  }
+
+  /** The exit status, or null if the job still runs after this long. An interrupt kills the job. */
+  public @Nullable Integer await(Duration limit) throws InterruptedException {
+    try {
+      return process.waitFor(limit) ? process.exitValue() : null;
+    } catch (InterruptedException e) {
+      kill();
+      throw e;
+    }
+  }
+
+  /** Ends the whole tree: politely for half a second, then by force. */
+  public void kill() {
+    List<ProcessHandle> tree = process.descendants().toList();
+    try {
+      if (supervised) {
+        process.getOutputStream().close();
+      } else {
+        process.destroyForcibly();
+      }
+      process.onExit().orTimeout(2, TimeUnit.SECONDS).join();
+    } catch (IOException | CompletionException e) {
+      process.destroyForcibly();
+    }
+    tree.forEach(ProcessHandle::destroyForcibly);
+    sweep(mark);
+  }
+
+  /** On Linux, kills this owner's processes that detached themselves from their jobs. */
+  public static void sweep(String owner) {
+    for (Path entry : Disk.list(Path.of("/proc"))) {
+      if (Character.isDigit(Disk.name(entry).charAt(0))
+          && environmentOf(entry).contains(MARK + "=" + owner)) {
+        ProcessHandle.of(Long.parseLong(Disk.name(entry)))
+            .ifPresent(ProcessHandle::destroyForcibly);
+      }
+    }
+  }
+
+  private static String environmentOf(Path process) {
+    try {
+      return Files.readString(process.resolve("environ"), ISO_8859_1);
+    } catch (IOException goneOrNotOurs) {
+      return "";
+    }
+  }
+}

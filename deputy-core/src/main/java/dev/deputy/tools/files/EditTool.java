@@ -1,0 +1,85 @@
+package dev.deputy.tools.files;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.TextFile;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolContext;
+import dev.deputy.tool.ToolResult;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces exact text in a file. */
+public record EditTool(SeenFiles seen) implements Tool<EditTool.Input> {
+  record Input(
+      String file_path, String old_string, String new_string, @Nullable Boolean replace_all) {}
+
+  private static final ToolSpec SPEC =
+      ToolSpec.of(
+          "Edit",
+          "Replaces exact text in a file. old_string must occur once, unless replace_all is true. Copy it from Read's output without the line numbers.",
+          Input.class);
+
+  @Override
+  public ToolSpec spec() {
+    return SPEC;
+  }
+
+  @Override
+  public Class<Input> input() {
+    return Input.class;
+  }
+
+  @Override
+  public Effect effect(Input input, ToolContext context) {
+    return new Effect.Writes(context.resolve(input.file_path));
+  }
+
+  @Override
+  public ToolResult run(Input input, ToolContext context) throws IOException {
+    return FileChange.apply(input.file_path, context, seen, (file, old) -> edit(input, file, old));
+  }
+
+  private static String edit(Input input, Path file, @Nullable TextFile old) throws IOException {
+    if (input.old_string.isEmpty() && (old == null || old.text().isEmpty())) {
+      return input.new_string;
+    }
+    if (old == null) {
+      throw new NoSuchFileException(file.toString());
+    }
+    if (input.old_string.isEmpty() || input.old_string.equals(input.new_string)) {
+      throw new IOException("old_string must be non-empty and differ from new_string.");
+    }
+    String text = old.text();
+    // Read shows no carriage returns, so the model's line breaks stand for either kind.
+    Matcher match =
+        Pattern.compile(
+                Arrays.stream(input.old_string.split("\r?\n", -1))
+                    .map(Pattern::quote)
+                    .collect(joining("\r?\n")))
+            .matcher(text);
+    long count = match.results().count();
+    if (count == 0) {
+      throw new IOException(
+          "old_string is not in "
+              + file
+              + ". Read the file and copy the text exactly, with its indentation.");
+    }
+    if (count > 1 && !Boolean.TRUE.equals(input.replace_all)) {
+      throw new IOException(
+          "old_string occurs "
+              + count
+              + " times in "
+              + file
+              + ". Add the lines around it, or set replace_all.");
+    }
+    return match.replaceAll(Matcher.quoteReplacement(old.withLineEndings(input.new_string)));
+  }
+}

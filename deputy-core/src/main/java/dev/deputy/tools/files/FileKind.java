@@ -1,0 +1,41 @@
+package dev.deputy.tools.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.deputy.base.Disk;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** What a file holds. Its first bytes decide, since banks name HTML and CSV files ".xls". */
+public enum FileKind {
+  TEXT,
+  PDF,
+  OFFICE,
+  IMAGE,
+  NOTEBOOK;
+
+  public static final int SIGNATURE = 12;
+
+  public static FileKind of(Path file, byte[] bytes) {
+    String start = new String(bytes, ISO_8859_1);
+    String name = Disk.name(file).toLowerCase(Locale.ROOT);
+    if (start.startsWith("%PDF-") || (name.endsWith(".pdf") && bytes.length > 0)) {
+      return PDF;
+    }
+    if (start.startsWith("PK\3\4")
+        || start.startsWith("\320\317\21\340")
+        || start.startsWith("{\\rtf")) {
+      return OFFICE;
+    }
+    if (start.startsWith("\211PNG")
+        || start.startsWith("\377\330\377")
+        || start.startsWith("GIF87a")
+        || start.startsWith("GIF89a")
+        || (start.startsWith("RIFF") && start.endsWith("WEBP"))
+        || start.startsWith("II*\0")
+        || start.startsWith("MM\0*")) {
+      return IMAGE;
+    }
+    return name.endsWith(".ipynb") ? NOTEBOOK : TEXT;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.deputy.tools.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Disk;
+import dev.deputy.base.Doc;
+import dev.deputy.base.Json;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolContext;
+import dev.deputy.tool.ToolResult;
+import dev.deputy.util.Glob;
+import dev.deputy.util.Walk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds files by name. */
+public record GlobTool() implements Tool<GlobTool.Input> {
+  record Input(
+      @Doc("Such as src/**/*.{ts,tsx}") String pattern,
+      @Doc("Folder to search; default the working folder") @Nullable String path) {}
+
+  private static final int MAX_FILES = 100;
+  private static final ToolSpec SPEC =
+      ToolSpec.of(
+          "Glob",
+          "Lists the files whose paths match a pattern, newest first, 100 at most.",
+          Input.class);
+
+  @Override
+  public ToolSpec spec() {
+    return SPEC;
+  }
+
+  @Override
+  public Class<Input> input() {
+    return Input.class;
+  }
+
+  @Override
+  public boolean concurrent() {
+    return true;
+  }
+
+  @Override
+  public Effect effect(Input input, ToolContext context) {
+    return new Effect.Reads(base(input, context).resolve(Glob.fixedFolders(input.pattern)));
+  }
+
+  @Override
+  public ToolResult run(Input input, ToolContext context) throws IOException {
+    Path base = base(input, context);
+    if (!Files.isDirectory(base)) {
+      throw new NotDirectoryException(base.toString());
+    }
+    List<String> names =
+        Walk.glob(base, input.pattern).stream()
+            .filter(found -> context.mayRead(found.path()))
+            .sorted(
+                Comparator.comparing((Walk.Found found) -> found.attributes().lastModifiedTime())
+                    .reversed())
+            .map(found -> Disk.shown(context.cwd(), found.path()))
+            .toList();
+    List<String> shown = names.subList(0, Math.min(MAX_FILES, names.size()));
+    return ToolResult.ok(names.isEmpty() ? "No files match." : String.join("\n", shown))
+        .and(
+            names.size() > MAX_FILES
+                ? "["
+                    + MAX_FILES
+                    + " of "
+                    + names.size()
+                    + " files. Narrow the pattern or the path.]"
+                : "")
+        .withData(
+            Json.object(
+                "filenames",
+                shown,
+                "numFiles",
+                shown.size(),
+                "truncated",
+                names.size() > MAX_FILES));
+  }
+
+  private static Path base(Input input, ToolContext context) {
+    return context.resolve(requireNonNullElse(input.path, ""));
+  }
+}

@@ -1,0 +1,250 @@
+package dev.deputy.tools.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Disk;
+import dev.deputy.base.Doc;
+import dev.deputy.base.Text;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolContext;
+import dev.deputy.tool.ToolResult;
+import dev.deputy.util.Glob;
+import dev.deputy.util.Walk;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Searches the contents of files. */
+public record GrepTool() implements Tool<GrepTool.Input> {
+  enum Output {
+    FILES_WITH_MATCHES,
+    CONTENT,
+    COUNT
+  }
+
+  record Input(
+      @Doc("Regular expression") String pattern,
+      @Doc("File or folder") @Nullable String path,
+      @Doc("File filter, such as *.{ts,tsx}") @Nullable String glob,
+      @Doc("File type, such as py") @Nullable String type,
+      @Doc("Default files_with_matches") @Nullable Output output_mode,
+      @Doc(name = "-i", value = "Ignore case") @Nullable Boolean ignoreCase,
+      @Doc(name = "-n", value = "Line numbers; default true") @Nullable Boolean numbers,
+      @Doc(name = "-o", value = "Only the match") @Nullable Boolean onlyMatch,
+      @Doc(name = "-A", value = "Lines after") @Nullable Integer after,
+      @Doc(name = "-B", value = "Lines before") @Nullable Integer before,
+      @Doc(name = "-C", value = "Lines around") @Nullable Integer around,
+      @Nullable Integer context,
+      @Doc("Default 250") @Nullable Integer head_limit,
+      @Nullable Integer offset,
+      @Doc("Let a match span lines") @Nullable Boolean multiline) {}
+
+  private static final ToolSpec SPEC =
+      ToolSpec.of(
+          "Grep", "Searches the contents of text files. Skips what .gitignore names.", Input.class);
+  private static final int MAX_ROWS = 5000;
+  private static final int MAX_CHARS = 30_000;
+  private static final int BATCH = 2048;
+  private static final ThreadLocal<byte[]> SCRATCH =
+      ThreadLocal.withInitial(() -> new byte[FileSearch.BLOCK]);
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
+  private static final Map<String, String> EXTENSIONS =
+      Map.ofEntries(
+          Map.entry("js", "js,jsx,mjs,cjs,vue"),
+          Map.entry("ts", "ts,tsx,mts,cts"),
+          Map.entry("typescript", "ts,tsx,mts,cts"),
+          Map.entry("py", "py,pyi"),
+          Map.entry("python", "py,pyi"),
+          Map.entry("rust", "rs"),
+          Map.entry("ruby", "rb"),
+          Map.entry("kotlin", "kt,kts"),
+          Map.entry("c", "c,h"),
+          Map.entry("cpp", "cpp,cc,cxx,h,hpp,hh"),
+          Map.entry("csharp", "cs"),
+          Map.entry("markdown", "md,mdx"),
+          Map.entry("yaml", "yaml,yml"),
+          Map.entry("html", "html,htm"),
+          Map.entry("css", "css,scss"),
+          Map.entry("sh", "sh,bash,zsh"));
+
+  @Override
+  public ToolSpec spec() {
+    return SPEC;
+  }
+
+  @Override
+  public Class<Input> input() {
+    return Input.class;
+  }
+
+  @Override
+  public boolean concurrent() {
+    return true;
+  }
+
+  @Override
+  public Effect effect(Input input, ToolContext context) {
+    return new Effect.Reads(context.resolve(requireNonNullElse(input.path, "")));
+  }
+
+  @Override
+  public ToolResult run(Input input, ToolContext context) throws IOException {
+    Output output = requireNonNullElse(input.output_mode, Output.FILES_WITH_MATCHES);
+    int limit =
+        input.head_limit == null
+            ? 250
+            : input.head_limit <= 0 ? MAX_ROWS : Math.min(input.head_limit, MAX_ROWS);
+    int offset = Math.clamp(requireNonNullElse(input.offset, 0), 0, 100_000);
+    FileSearch.Query query = query(input, output, offset + limit + 1);
+    List<Walk.Found> files = files(input, context);
+    List<String> rows = new ArrayList<>();
+    List<String> unsearched = new ArrayList<>();
+    for (int from = 0; from < files.size() && rows.size() <= offset + limit; from += BATCH) {
+      List<Walk.Found> batch = files.subList(from, Math.min(files.size(), from + BATCH));
+      List<FileSearch> searches = search(batch, query);
+      for (int i = 0; i < batch.size(); i++) {
+        FileSearch search = searches.get(i);
+        if (search.matches == 0 && search.skipped == null) {
+          continue;
+        }
+        String name = Disk.shown(context.cwd(), batch.get(i).path());
+        if (search.skipped != null
+            && (!search.skipped.equals("binary")
+                || files.size() == 1
+                || name.matches("(?is).*\\.(pdf|docx?|xlsx?|pptx?)"))) {
+          unsearched.add(name + " (" + search.skipped + ")");
+        }
+        if (search.matches > 0 && output != Output.CONTENT) {
+          rows.add(output == Output.COUNT ? name + ":" + search.matches : name);
+        }
+        addLines(
+            name,
+            search.lines,
+            query.before() + query.after() > 0,
+            !Boolean.FALSE.equals(input.numbers),
+            rows);
+      }
+    }
+    return page(rows, offset, limit)
+        .and(
+            unsearched.isEmpty()
+                ? ""
+                : "["
+                    + Text.count(unsearched.size(), "file")
+                    + " not searched; use Read: "
+                    + Text.line(String.join(", ", unsearched), 400)
+                    + "]");
+  }
+
+  private static List<FileSearch> search(List<Walk.Found> batch, FileSearch.Query query)
+      throws IOException {
+    try {
+      List<FileSearch> searches =
+          batch.parallelStream()
+              .map(
+                  file ->
+                      new FileSearch(query, file.path(), file.attributes().size(), SCRATCH.get()))
+              .toList();
+      if (query.giveUp().getAsBoolean()) {
+        throw new InterruptedIOException("The search took too long. Narrow the path.");
+      }
+      return searches;
+    } catch (StackOverflowError e) {
+      throw new IOException(
+          "The pattern repeats a group too often. Use a character class instead.", e);
+    }
+  }
+
+  private static FileSearch.Query query(Input input, Output output, int rows) {
+    boolean multiline = Boolean.TRUE.equals(input.multiline);
+    boolean content = output == Output.CONTENT;
+    int around = requireNonNullElse(input.around, requireNonNullElse(input.context, 0));
+    Thread caller = Thread.currentThread();
+    long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
+    return new FileSearch.Query(
+        new SearchPattern(input.pattern, Boolean.TRUE.equals(input.ignoreCase), multiline),
+        multiline,
+        Boolean.TRUE.equals(input.onlyMatch),
+        content ? Math.clamp(requireNonNullElse(input.before, around), 0, MAX_ROWS) : 0,
+        content ? Math.clamp(requireNonNullElse(input.after, around), 0, MAX_ROWS) : 0,
+        content ? rows : 0,
+        content ? rows : output == Output.COUNT ? Integer.MAX_VALUE : 1,
+        () -> caller.isInterrupted() || System.nanoTime() - deadline > 0);
+  }
+
+  private static List<Walk.Found> files(Input input, ToolContext context) throws IOException {
+    Path root = context.resolve(requireNonNullElse(input.path, "")).toRealPath();
+    BasicFileAttributes attributes = Files.readAttributes(root, BasicFileAttributes.class);
+    if (attributes.isRegularFile()) {
+      return List.of(new Walk.Found(root, attributes));
+    }
+    Predicate<String> wanted = _ -> true;
+    if (input.type != null && !input.type.isBlank()) {
+      wanted =
+          named("*.{" + EXTENSIONS.getOrDefault(input.type, input.type) + "}", root, context)
+              .and(wanted);
+    }
+    if (input.glob != null && !input.glob.isBlank()) {
+      wanted =
+          (input.glob.startsWith("!")
+                  ? named(input.glob.substring(1), root, context).negate()
+                  : named("{" + input.glob + "}", root, context))
+              .and(wanted);
+    }
+    return Walk.files(root, Integer.MAX_VALUE, true, wanted).stream()
+        .filter(found -> found.attributes().isRegularFile() && context.mayRead(found.path()))
+        .toList();
+  }
+
+  /**
+   * A filter without a slash tests the name; one with a slash, the path from the search or working
+   * folder.
+   */
+  private static Predicate<String> named(String pattern, Path root, ToolContext context) {
+    Glob glob = Glob.of(pattern);
+    return file ->
+        glob.matches(file.substring(file.lastIndexOf('/') + 1))
+            || (pattern.contains("/")
+                && (glob.matches(Disk.shown(root, Path.of(file)))
+                    || glob.matches(Disk.shown(context.cwd(), Path.of(file)))));
+  }
+
+  private static void addLines(
+      String name,
+      List<FileSearch.Line> lines,
+      boolean separate,
+      boolean numbers,
+      List<String> rows) {
+    long previous = -1;
+    for (FileSearch.Line line : lines) {
+      if (separate && !rows.isEmpty() && line.number() > previous + 1) {
+        rows.add("--");
+      }
+      String mark = line.match() ? ":" : "-";
+      rows.add(name + mark + (numbers ? line.number() + mark : "") + line.text());
+      previous = line.number();
+    }
+  }
+
+  private static ToolResult page(List<String> rows, int offset, int limit) {
+    var text = new StringJoiner("\n");
+    int end = offset;
+    while (end < Math.min(rows.size(), offset + limit) && text.length() < MAX_CHARS) {
+      text.add(rows.get(end++));
+    }
+    return ToolResult.ok(
+            end > offset ? text.toString() : rows.isEmpty() ? "No matches." : "No more matches.")
+        .and(end < rows.size() ? "[More follow. Go on with offset " + end + ".]" : "");
+  }
+}

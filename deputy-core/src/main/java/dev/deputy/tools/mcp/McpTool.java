@@ -1,0 +1,90 @@
+package dev.deputy.tools.mcp;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
+import dev.deputy.mcp.RemoteTool;
+import dev.deputy.mcp.Server;
+import dev.deputy.model.Block;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.spi.Documents;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolContext;
+import dev.deputy.tool.ToolResult;
+import dev.deputy.util.Modules;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** One tool of a server. */
+public record McpTool(Server server, RemoteTool remote) implements Tool<JsonNode> {
+  @Override
+  public ToolSpec spec() {
+    return remote.spec();
+  }
+
+  @Override
+  public boolean concurrent() {
+    return remote.readOnly();
+  }
+
+  @Override
+  public Class<JsonNode> input() {
+    return JsonNode.class;
+  }
+
+  @Override
+  public Effect effect(JsonNode input, ToolContext context) {
+    return new Effect.External("", remote.readOnly());
+  }
+
+  @Override
+  public ToolResult run(JsonNode input, ToolContext context) throws IOException {
+    JsonNode result = server.connection().call(remote.name(), input);
+    List<Block> blocks = blocks(result.path("content"), context);
+    boolean error = result.path("isError").asBoolean(false);
+    return (blocks.isEmpty()
+            ? ToolResult.of(
+                result.has("structuredContent") ? Json.write(result.path("structuredContent")) : "",
+                error)
+            : new ToolResult(blocks, error, null))
+        .withData(result.path("content"));
+  }
+
+  /** Text and pictures go to the model. Other bytes go to a file. */
+  static List<Block> blocks(JsonNode parts, ToolContext context) throws IOException {
+    List<Block> blocks = new ArrayList<>();
+    for (JsonNode outer : parts) {
+      JsonNode part = outer.has("resource") ? outer.path("resource") : outer;
+      String type = Json.text(part, "mimeType");
+      String bytes = Json.text(part, "data") + Json.text(part, "blob");
+      if (bytes.isEmpty()) {
+        blocks.add(new Block.Words(part.has("text") ? Json.text(part, "text") : Json.write(part)));
+      } else {
+        blocks.addAll(
+            saved(
+                type, Files.write(context.newOutputFile(), Base64.getMimeDecoder().decode(bytes))));
+      }
+    }
+    blocks.removeIf(block -> block instanceof Block.Words words && words.text().isBlank());
+    return blocks;
+  }
+
+  /** A picture is checked first, since a damaged one would fail every later request. */
+  private static List<Block> saved(String type, Path file) {
+    Optional<Documents> documents =
+        type.startsWith("image/") ? Modules.find(Documents.class) : Optional.empty();
+    try {
+      return documents.isPresent()
+          ? documents.get().image(file)
+          : List.of(new Block.Words("[" + type + " saved as " + file + "]"));
+    } catch (IOException e) {
+      return List.of(new Block.Words(DeputyException.describe(e)));
+    }
+  }
+}

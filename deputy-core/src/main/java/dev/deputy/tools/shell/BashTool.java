@@ -1,0 +1,147 @@
+package dev.deputy.tools.shell;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.deputy.base.Doc;
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.model.ToolSpec;
+import dev.deputy.process.Job;
+import dev.deputy.process.Output;
+import dev.deputy.tool.Effect;
+import dev.deputy.tool.Tool;
+import dev.deputy.tool.ToolContext;
+import dev.deputy.tool.ToolResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a shell command, with a time limit and bounded output. */
+public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
+  /** How the calling agent's commands are started. */
+  public interface Shell {
+    /** Starts the command in the agent's folder, environment and sandbox. */
+    Started start(String command, Path output) throws IOException;
+
+    /** Runs the wait beside the agent, tells it of the result, and gives the task's id. */
+    String inBackground(String command, Callable<ToolResult> wait);
+  }
+
+  /** A running command, and a check for when it has ended, which gives a remark or nothing. */
+  public record Started(Job job, Supplier<String> afterwards) {}
+
+  record Input(
+      String command,
+      @Doc("Milliseconds; default 120000, at most 600000") @Nullable Long timeout,
+      @Doc("What it does, in a few words") @Nullable String description,
+      @Doc("For servers and watchers: returns at once, and runs until TaskStop or your end")
+          @Nullable Boolean run_in_background) {}
+
+  private static final ToolSpec SPEC =
+      ToolSpec.of(
+          "Bash",
+          "Runs a bash command in the working folder, with no input. cd, variables and processes do not outlast the call. Long output is cut, and kept whole in a file. To read, search or edit files, prefer the file tools.",
+          Input.class);
+  private static final long MAX_OUTPUT_BYTES = 5L << 30;
+  private static final Duration CHECK_EVERY = Duration.ofMillis(250);
+  private static final Duration BACKGROUND_LIMIT = Duration.ofHours(2);
+
+  /** Exit status 1 of these is an answer, not a failure. */
+  private static final Pattern ANSWERS_WITH_ONE =
+      Pattern.compile(
+          "(?s)(.*\\|)?\\s*(e?grep|fgrep|rg|diff|cmp|test|\\[|git (diff|grep))[ \\t][^;&|\\n]*");
+
+  @Override
+  public ToolSpec spec() {
+    return SPEC;
+  }
+
+  @Override
+  public Class<Input> input() {
+    return Input.class;
+  }
+
+  @Override
+  public Effect effect(Input input, ToolContext context) {
+    return new Effect.Runs(input.command);
+  }
+
+  @Override
+  public ToolResult run(Input input, ToolContext context) throws IOException, InterruptedException {
+    long millis =
+        input.timeout == null || input.timeout < 1
+            ? host.number("BASH_DEFAULT_TIMEOUT_MS", 120_000, 1)
+            : Math.min(input.timeout, host.number("BASH_MAX_TIMEOUT_MS", 600_000, 1));
+    Path output = context.newOutputFile();
+    Started job = shell.start(input.command, output);
+    if (!Boolean.TRUE.equals(input.run_in_background)) {
+      return finish(job, input.command, output, Duration.ofMillis(millis), false);
+    }
+    String id =
+        shell.inBackground(
+            input.command, () -> finish(job, input.command, output, BACKGROUND_LIMIT, true));
+    return ToolResult.ok(
+            "Started in the background. task_id: " + id + ". Its output goes to " + output)
+        .withData(Json.object("backgroundTaskId", id));
+  }
+
+  private ToolResult finish(
+      Started started, String command, Path output, Duration limit, boolean keep)
+      throws IOException, InterruptedException {
+    ToolResult result;
+    String remark;
+    try {
+      result = await(started.job, command, output, limit, keep);
+    } finally {
+      remark = started.afterwards.get();
+    }
+    return result.and(remark).withData(requireNonNull(result.data()));
+  }
+
+  private ToolResult await(Job job, String command, Path output, Duration limit, boolean keep)
+      throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    Integer status;
+    String ending = "";
+    while ((status =
+            job.await(
+                Duration.ofNanos(Math.min(CHECK_EVERY.toNanos(), deadline - System.nanoTime()))))
+        == null) {
+      if (System.nanoTime() - deadline >= 0 || output.toFile().length() > MAX_OUTPUT_BYTES) {
+        job.kill();
+        ending =
+            System.nanoTime() - deadline >= 0
+                ? "[Killed: timed out after " + limit.toMillis() + " ms]"
+                : "[Killed: over 5 GB of output]";
+        break;
+      }
+    }
+    int inline = host.number("BASH_MAX_OUTPUT_LENGTH", 30_000, 100);
+    boolean cut = output.toFile().length() > inline;
+    String text = Output.ends(output, cut ? inline / 3 : inline).stripTrailing();
+    if (!cut && !keep) {
+      Files.deleteIfExists(output);
+    }
+    boolean failed =
+        status == null
+            || (status != 0 && !(status == 1 && ANSWERS_WITH_ONE.matcher(command).matches()));
+    return ToolResult.of(text, failed)
+        .and(cut ? "[The whole output is in " + output + "]" : "")
+        .and(status == null ? ending : status == 0 ? "" : "[Exit code " + status + "]")
+        .withData(
+            Json.object(
+                "stdout",
+                text,
+                "stderr",
+                "",
+                "interrupted",
+                status == null,
+                "persistedOutputPath",
+                cut ? output : null));
+  }
+}

@@ -1,0 +1,118 @@
+package dev.deputy.util;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Host;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.SocketException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import okhttp3.Call;
+import okhttp3.Connection;
+import okhttp3.ConnectionSpec;
+import okhttp3.Credentials;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import org.jspecify.annotations.Nullable;
+
+/** The HTTP client set-up that models, hooks and the web tools share. */
+public final class Http {
+  /** Otherwise the tail of a long request waits 40 ms for an acknowledgement. */
+  private static final okhttp3.EventListener NO_DELAY =
+      new okhttp3.EventListener() {
+        @Override
+        public void connectionAcquired(Call call, Connection connection) {
+          try {
+            connection.socket().setTcpNoDelay(true);
+          } catch (SocketException closed) {
+            /* the request will say so */
+          }
+        }
+      };
+
+  private Http() {}
+
+  /** Does the client's one-time set-up, which starts the JDK's security providers. */
+  public static void prepare() {
+    var _ = new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
+  }
+
+  /** A client for this address that follows no redirect and honours the usual proxy variables. */
+  public static OkHttpClient.Builder client(HttpUrl url, Host host) {
+    var client =
+        new OkHttpClient.Builder()
+            .followRedirects(false)
+            .fastFallback(!isLoopback(url))
+            .proxy(proxy(url, host))
+            .eventListener(NO_DELAY);
+    HttpUrl proxy = proxyAddress(url, host);
+    if (proxy != null && !proxy.username().isEmpty()) {
+      client.proxyAuthenticator(
+          (_, response) ->
+              response.request().header("Proxy-Authorization") != null
+                  ? null
+                  : response
+                      .request()
+                      .newBuilder()
+                      .header(
+                          "Proxy-Authorization",
+                          Credentials.basic(proxy.username(), proxy.password()))
+                      .build());
+    }
+    if (!url.isHttps()) {
+      // Without TLS among its options, OkHttp does not load the trust store.
+      return client.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    }
+    Certificates.of(host)
+        .ifPresent(own -> client.sslSocketFactory(own.sslSocketFactory(), own.trustManager()));
+    return client;
+  }
+
+  /** The JDK's client, which the MCP library needs, with the same proxy and certificates. */
+  public static HttpClient.Builder jdkClient(URI address, Host host) {
+    HttpClient.Builder client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(
+                ProxySelector.of(
+                    (InetSocketAddress) proxy(HttpUrl.get(address.toString()), host).address()));
+    Certificates.of(host).ifPresent(own -> client.sslContext(own.sslContext()));
+    return client;
+  }
+
+  public static java.net.Proxy proxy(HttpUrl url, Host host) {
+    HttpUrl proxy = proxyAddress(url, host);
+    return proxy == null
+        ? java.net.Proxy.NO_PROXY
+        : new java.net.Proxy(
+            java.net.Proxy.Type.HTTP,
+            InetSocketAddress.createUnresolved(proxy.host(), proxy.port()));
+  }
+
+  private static @Nullable HttpUrl proxyAddress(HttpUrl url, Host host) {
+    String address = variable(host, url.scheme() + "_proxy");
+    if (address.isEmpty() || isLoopback(url)) {
+      return null;
+    }
+    for (String exempt : variable(host, "no_proxy").split("[, ]+")) {
+      if (exempt.equals("*")
+          || ("." + url.host()).endsWith("." + exempt.replaceFirst("^\\*?\\.", ""))) {
+        return null;
+      }
+    }
+    return HttpUrl.parse(address.contains("://") ? address : "http://" + address);
+  }
+
+  private static String variable(Host host, String name) {
+    return requireNonNullElse(
+        host.variable(name), requireNonNullElse(host.variable(name.toUpperCase(Locale.ROOT)), ""));
+  }
+
+  private static boolean isLoopback(HttpUrl url) {
+    return Set.of("localhost", "127.0.0.1", "::1").contains(url.host());
+  }
+}
