@@ -66,6 +66,9 @@ public final class Main {
   public static int run(List<String> line, Stdio io) {
     try {
       Command command = Command.named(line.isEmpty() ? "" : line.getFirst());
+      if (command == Command.MAIN && !line.contains("-p") && !line.contains("--print")) {
+        Misspelling.check(line.stream().takeWhile(word -> !word.startsWith("-")).toList());
+      }
       var arguments =
           new Arguments(
               line.subList(command == Command.MAIN ? 0 : 1, line.size()),

@@ -88,7 +88,7 @@ class DoctorTest extends ProgramTest {
         "docter",
         "Doctor",
         "agnets list",
-        "model",
+        "modles --json",
         "sesions rm 3f",
         "shwo",
         "help",

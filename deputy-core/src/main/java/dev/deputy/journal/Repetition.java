@@ -2,8 +2,7 @@ package dev.deputy.journal;
 
 import dev.deputy.base.Json;
 import dev.deputy.model.Block;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -25,35 +24,44 @@ public final class Repetition {
   /** A call that succeeds after this long has waited for something. */
   private static final long WAIT_MILLIS = 5000;
 
-  private static final Pattern WAITS = Pattern.compile("\\b(sleep|wait)\\b");
+  private static final Pattern WAITS = Pattern.compile("(^|[;&|(\\n]|\\bdo )\\s*(sleep|wait)\\b");
+
+  /** What differs each time that the same test fails. */
+  private static final Pattern TIMING =
+      Pattern.compile(
+          "\\d[\\d.,]{0,12} ?(ms|s|secs?|seconds)\\b|\\d\\d:\\d\\d:[\\d.,]+|0x\\p{XDigit}{6,}");
 
   /** Deputy's own ids and counts, which differ between results that are otherwise the same. */
   private static final Pattern INCIDENTAL =
       Pattern.compile("(?<=/|Id: a|_id: [ab])[0-9a-f]{12}|\\| tokens: .*");
 
-  private final Deque<Integer> recent = new ArrayDeque<>();
+  private final List<Integer> recent = new ArrayList<>();
   private int weight;
   private int turns;
+  private int turnsSinceWait = MEMORY;
 
   void addTurn(List<Block.Call> calls, List<Block.Result> results, long millis) {
     int fingerprint = 0;
     for (int i = 0; i < calls.size(); i++) {
       fingerprint += 31 * fingerprint(calls.get(i)) + fingerprint(results.get(i));
     }
-    if (recent.remove(fingerprint)) {
-      boolean failed = results.stream().allMatch(Block.Result::error);
-      boolean waited =
-          (!failed && millis >= WAIT_MILLIS)
-              || calls.stream()
-                  .anyMatch(call -> WAITS.matcher(Json.text(call.input(), "command")).find());
-      weight += waited ? WAITED : failed ? FAILED : SUCCEEDED;
+    boolean failed = results.stream().allMatch(Block.Result::error);
+    boolean waited =
+        (!failed && millis >= WAIT_MILLIS)
+            || calls.stream()
+                .anyMatch(call -> WAITS.matcher(Json.text(call.input(), "command")).find());
+    turnsSinceWait = waited ? 0 : turnsSinceWait + 1;
+    int earlier = recent.lastIndexOf(fingerprint);
+    if (earlier >= 0) {
+      boolean cycleWaits = turnsSinceWait < recent.size() - earlier;
+      weight += cycleWaits ? WAITED : failed ? FAILED : SUCCEEDED;
       turns++;
     } else {
       reset();
     }
     recent.add(fingerprint);
     if (recent.size() > MEMORY) {
-      recent.remove();
+      recent.removeFirst();
     }
   }
 
@@ -71,7 +79,8 @@ public final class Repetition {
   private static int fingerprint(Block.Result result) {
     int hash = 0;
     for (Block block : result.content()) {
-      if (block instanceof Block.Words(String text)) {
+      if (block instanceof Block.Words(String words)) {
+        String text = result.error() ? TIMING.matcher(words).replaceAll("") : words;
         int tail = Math.max(0, text.length() - 300);
         hash =
             31 * hash

@@ -63,6 +63,14 @@ public final class ModelException extends Exception {
           null);
     } else if (status == 429 || (status == 0 && mentions(words, "rate.limit"))) {
       kind = Kind.RATE_LIMITED;
+    } else if (words.contains("tool_use_failed")) {
+      kind = Kind.TRANSIENT; // Groq's word for a sloppy call, which another try may get right
+    } else if (words.contains("requires more system memory")) {
+      return new ModelException(
+          Kind.FATAL,
+          message + ". Set OLLAMA_CONTEXT_LENGTH lower, or use a smaller model.",
+          status,
+          null);
     } else if (status == 413
         || (mentions(words, OVERFLOW) && !mentions(words, "context (deadline|cancel)"))) {
       kind = Kind.TOO_LONG;
@@ -100,7 +108,10 @@ public final class ModelException extends Exception {
     String words = String.valueOf(getMessage()).toLowerCase(Locale.ROOT);
     // OpenRouter answers 404 to a picture for a model that cannot see, and llama.cpp 500.
     return kind == Kind.FATAL
-        && (status == 400 || status == 422 || (status != 401 && mentions(words, "image")))
+        && (status == 400
+            || status == 422
+            || (status == 403 && mentions(words, "flagged|moderation|firewall|<html"))
+            || (status != 401 && mentions(words, "image")))
         && !isEmptyAccount(status, words, retryAfter);
   }
 

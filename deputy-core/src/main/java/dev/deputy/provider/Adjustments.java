@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -44,6 +45,7 @@ final class Adjustments {
   private volatile int longestReply = 64_000;
   private volatile boolean replyLimitRefused;
   private volatile boolean reasoningContent;
+  private volatile boolean userAfterToolRefused;
 
   Adjustments(ModelRef model, ProviderConfig config, Consumer<String> notices) {
     this.model = model;
@@ -81,10 +83,27 @@ final class Adjustments {
 
   void trim(ObjectNode body) {
     body.remove(omitted);
+    for (int at = userAfterToolRefused ? userAfterTool(body) : -1;
+        at >= 0;
+        at = userAfterTool(body)) {
+      body.withArray("messages")
+          .insert(at, Json.object("role", "assistant", "content", "I have the results."));
+    }
     if (omitted.contains("cache_control")) {
       body.findParents("cache_control")
           .forEach(block -> ((ObjectNode) block).remove("cache_control"));
     }
+  }
+
+  private static int userAfterTool(ObjectNode body) {
+    JsonNode messages = body.path("messages");
+    return IntStream.range(1, messages.size())
+        .filter(
+            at ->
+                Json.text(messages.path(at), "role").equals("user")
+                    && Json.text(messages.path(at - 1), "role").equals("tool"))
+        .findFirst()
+        .orElse(-1);
   }
 
   /** The nearest level below the one wanted; above it only for a model that starts higher. */
@@ -146,6 +165,10 @@ final class Adjustments {
           lacking && !mentions(words, "unsupported|not (permitted|allowed|supported)|extra");
       reasoningContent |= learnt;
       return learnt;
+    }
+    if (mentions(words, "role .?user.? after role .?tool") && userAfterTool(body) >= 0) {
+      userAfterToolRefused = true;
+      return true;
     }
     if (learnSchemas(words, sent.tools())) {
       return true;

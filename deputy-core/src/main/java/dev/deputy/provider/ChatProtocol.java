@@ -25,6 +25,9 @@ final class ChatProtocol implements Protocol {
   /** Marks parts that go back in the message's content, ahead of its words. */
   static final String CONTENT_PART = "openai-part";
 
+  /** Marks text that goes back at the start of the message's words. */
+  static final String CONTENT_START = "openai-start";
+
   private final ProviderConfig config;
   private final Pattern callId;
 
@@ -132,6 +135,7 @@ final class ChatProtocol implements Protocol {
       } else if (block instanceof Block.Opaque(String api, ObjectNode members)) {
         switch (api) {
           case API -> json.setAll(members);
+          case CONTENT_START -> json.put("content", Json.text(members, "text") + message.text());
           case NEXT_CALL -> callMembers = members;
           case CONTENT_PART -> parts.add(members);
           default -> {} // another protocol's

@@ -23,6 +23,9 @@ final class ChatStream extends ReplyStream {
   private record Fragments(
       int index, String id, StringBuilder name, StringBuilder arguments, ObjectNode members) {}
 
+  /** A server without a reasoning parser leaves the thought in the text. */
+  private static final String THOUGHT_END = "</think>";
+
   private final StringBuilder text = new StringBuilder();
   private final Map<String, StringBuilder> reasoning = new LinkedHashMap<>();
   private final StringBuilder thinkingParts = new StringBuilder();
@@ -128,6 +131,9 @@ final class ChatStream extends ReplyStream {
     if (!hasEnded() && finish.isEmpty()) {
       throw endedEarly();
     }
+    if (finish.isEmpty() && calls.isEmpty() && counts.isEmpty()) {
+      return Reply.Stop.CUT; // nothing but [DONE], which a proxy also sends after a break
+    }
     return refused ? Reply.Stop.REFUSED : stopFor(finish);
   }
 
@@ -151,7 +157,15 @@ final class ChatStream extends ReplyStream {
                   "thinking",
                   List.of(MessagesProtocol.words(thinkingParts.toString())))));
     }
-    blocks.add(new Block.Words(text.toString()));
+    int thoughtEnd =
+        text.toString().stripLeading().startsWith("<think>") ? text.indexOf(THOUGHT_END) : -1;
+    int answer = thoughtEnd < 0 ? 0 : thoughtEnd + THOUGHT_END.length();
+    if (answer > 0) {
+      blocks.add(
+          new Block.Opaque(
+              ChatProtocol.CONTENT_START, Json.object("text", text.substring(0, answer))));
+    }
+    blocks.add(new Block.Words(text.substring(answer)));
     for (Fragments call : calls) {
       if (!call.members.isEmpty()) {
         blocks.add(new Block.Opaque(ChatProtocol.NEXT_CALL, call.members));

@@ -31,8 +31,12 @@ final class Credentials {
                 && (helperCommand == null || AwsSigner.isSetUp(config.host()))
             ? new AwsSigner(config, secrets)
             : null;
+    boolean hasToken =
+        keyVariable != null && ProviderConfig.BEARER.equals(config.keyHeaders().get(keyVariable));
     String command =
-        helperCommand != null ? helperCommand : needsOwn ? config.text("tokenCommand") : "";
+        helperCommand != null && !hasToken
+            ? helperCommand
+            : needsOwn ? config.text("tokenCommand") : "";
     this.helper =
         signer != null || command.isBlank() ? null : new TokenCommand(command, config.host());
   }

@@ -1,5 +1,6 @@
 package dev.deputy.provider;
 
+import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Reply;
@@ -63,8 +64,18 @@ public final class ProviderClient {
               case STALLED -> ++stalls == 1;
               case TOO_LONG, STALE_THINKING, FATAL -> false;
             };
-        if (!mayPass || attempt > maxRetries || delay.compareTo(LONGEST_WAIT) > 0) {
+        if (!mayPass || attempt > maxRetries) {
           throw e;
+        }
+        if (delay.compareTo(LONGEST_WAIT) > 0) {
+          throw new ModelException(
+              e.kind(),
+              e.getMessage()
+                  + ". It asks for a wait of "
+                  + Text.count(delay.toMinutes(), "minute")
+                  + "; go on then with --continue.",
+              e.status(),
+              e.retryAfter());
         }
         if (e.kind() == ModelException.Kind.RATE_LIMITED) {
           quietUntil.accumulateAndGet(System.nanoTime() + delay.toNanos(), Math::max);

@@ -8,9 +8,13 @@ import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A command that prints a credential which expires. Its output is kept for a few minutes. */
@@ -62,12 +66,16 @@ final class TokenCommand {
     Process process = builder.start();
     try {
       process.getOutputStream().close();
+      // A full pipe would block the command.
+      var out = new FutureTask<>(process.getInputStream()::readAllBytes);
+      var errors = new FutureTask<>(process.getErrorStream()::readAllBytes);
+      Stream.of(out, errors).forEach(Thread.ofPlatform().daemon()::start);
       if (!process.waitFor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
         throw new IOException("it did not end within a minute");
       }
-      String printed = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+      String printed = new String(out.get(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS), UTF_8).strip();
       if (process.exitValue() != 0 || printed.isEmpty()) {
-        String complaint = new String(process.getErrorStream().readAllBytes(), UTF_8);
+        String complaint = new String(errors.get(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS), UTF_8);
         throw new IOException(
             !complaint.isBlank()
                 ? Text.line(complaint, 400)
@@ -76,6 +84,8 @@ final class TokenCommand {
                     : "exit code " + process.exitValue());
       }
       return printed;
+    } catch (ExecutionException | TimeoutException e) {
+      throw new IOException("its output could not be read", e);
     } finally {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();

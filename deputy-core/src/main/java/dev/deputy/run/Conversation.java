@@ -223,6 +223,14 @@ final class Conversation {
               }
             });
     agent.account.charge(reply.usage());
+    if (reply.stop() == Reply.Stop.REFUSED) {
+      agent.record(new Entry.Spent(reply.usage()));
+      throw new ModelException(
+          ModelException.Kind.FATAL,
+          ("the model declined to answer. " + Text.line(reply.text(), 300)).strip(),
+          400,
+          null);
+    }
     return reply;
   }
 

@@ -31,7 +31,7 @@ final class HistoryRepairs {
 
   private static final Pattern BLAMES_CONTENT =
       Pattern.compile(
-          "(?i)content.?(filter|policy|management|exists risk|moderation)|inappropriate|sensitive|inspection|flagged|unsafe|敏感|invalid.?(prompt|character|unicode|utf)|surrogate|string too long");
+          "(?i)content.?(filter|policy|management|exists risk|moderation)|inappropriate|sensitive|inspection|flagged|unsafe|敏感|invalid.?(prompt|character|unicode|utf)|surrogate|string too long|declined|firewall|<html");
 
   private final List<Message> messages;
   private final String cause;
@@ -55,11 +55,12 @@ final class HistoryRepairs {
     if (distinct(repairs).size() == 2) {
       repairs.add(withhold("the pictures", picture, 0, last + 1));
     }
-    repairs.add(
-        new Repair(
-            "earlier reasoning is left out",
-            messages.stream().map(Message::withoutOpaque).toList()));
-    if (BLAMES_CONTENT.matcher(cause).find()) {
+    if (!BLAMES_CONTENT.matcher(cause).find()) {
+      repairs.add(
+          new Repair(
+              "earlier reasoning is left out",
+              messages.stream().map(Message::withoutOpaque).toList()));
+    } else {
       List<Block> results =
           messages.getLast().results().stream()
               .flatMap(result -> result.content().stream())
@@ -74,7 +75,8 @@ final class HistoryRepairs {
   List<Repair> afterOverflow(int fittingTokens, Function<String, Path> save) {
     Map<String, Path> files = new HashMap<>();
     List<Repair> repairs = new ArrayList<>();
-    for (int tokens : List.of(Math.max(500, fittingTokens / 2), Math.max(500, fittingTokens / 8))) {
+    for (int tokens :
+        List.of(Math.max(500, fittingTokens / 4), Math.max(500, fittingTokens / 16))) {
       repairs.add(
           change(
               "the model gets the two ends of the longest text, and the rest in a file",

@@ -55,7 +55,10 @@ final class NearMisses {
 
   private boolean isLeftOut(String name, JsonNode value, JsonNode property) {
     List<String> types = Json.texts(property.path("type"));
-    if (value.isNull()) {
+    if (types.contains("string") && builtIn && value.isArray() && value.isEmpty()) {
+      return true;
+    }
+    if (value.isNull() || (!types.contains("string") && value.asString("").equals("null"))) {
       return !types.isEmpty() && !types.contains("null");
     }
     if (!value.isString() || !value.stringValue().isEmpty() || types.isEmpty()) {

@@ -16,7 +16,7 @@ final class TextCalls {
   /** How the common model families open a call. */
   private static final Pattern MARKUP =
       Pattern.compile(
-          "<(?:\\w+:)?(?:tool_call|function_call|tool_use)s?>\\s*(?:[{\\[<]|\\w+\\s*[<{(])|<function[= ]\\s*[\\w\"]|<(?:\\w+:)?invoke name=\""
+          "<(?:\\w+:)?(?:tool_call|function_call|tool_use)s?>\\s*(?:[{\\[<]|\\w+\\s*[<{(])|<function(?:=| name=)[\\w\"]|<(?:\\w+:)?invoke name=\""
               + "|\\[TOOL_(?:CALLS|REQUEST)]\\s*[\\w\\[{]|<\\|(?:python_tag|tool_calls?(?:_\\w+)?)\\|?>\\s*[\\w{\\[<]|<｜(?:tool▁call|DSML)|\\bto=functions\\.\\w");
 
   private static final Pattern CODE = Pattern.compile("(?s)```.*?```|`[^`\\n]*`");
@@ -67,7 +67,9 @@ final class TextCalls {
         return namesTool(json.path(wrapper), tools);
       }
     }
-    return INPUT_MEMBERS.stream().anyMatch(json::has)
+    return INPUT_MEMBERS.stream()
+            .map(json::path)
+            .anyMatch(input -> input.isObject() || input.asString("").startsWith("{"))
         && NAME_MEMBERS.stream()
             .anyMatch(member -> tools.stream().anyMatch(Json.text(json, member)::equalsIgnoreCase));
   }

@@ -174,7 +174,10 @@ class ProvidersTest extends ServiceTest {
     bench.write("a", "token-number-2");
     bench.write(
         "~/.claude/settings.json",
-        Json.write(Map.of("apiKeyHelper", "echo >> ~/runs; echo token-number-$(wc -l < ~/runs)")));
+        Json.write(
+            Map.of(
+                "apiKeyHelper",
+                "head -c 70000 /dev/zero >&2; echo >> ~/runs; echo token-number-$(wc -l < ~/runs)")));
     service.answersInTurn(
         Service.status(401, "{}"), Wire.MESSAGES.reads("a"), Wire.MESSAGES.says("Done"));
     assertThat(run(builder("sonnet")).report()).isEqualTo("Done");

@@ -194,4 +194,41 @@ class RefusalsTest extends ServiceTest {
     assertThat(run(house("openai")).completed()).isTrue();
     assertThat(bench.events(Event.Compacted.class)).hasSize(1);
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFilterThatEndsTheReplyOrForbidsTheRequestIsRepairedToo(boolean inReply) throws Exception {
+    bench.write("a", "FORBIDDEN");
+    Service.Answer filtered =
+        inReply
+            ? Service.events("{'choices':[{'delta':{},'finish_reason':'content_filter'}]}")
+            : Service.status(403, "{'error':'Your input was flagged'}");
+    service.answers(
+        heard ->
+            heard.raw().contains("FORBIDDEN")
+                ? filtered
+                : service.posts.size() == 1 ? Wire.CHAT.reads("a") : Wire.CHAT.says("Done"));
+    assertThat(run(house("openai")).report()).isEqualTo("Done");
+    assertThat(service.posts).hasSize(3);
+  }
+
+  @Test
+  void aSloppyCallThatTheServiceRefusesIsTriedAgain() throws Exception {
+    service.answersInTurn(
+        Service.status(
+            400, "{'error':{'code':'tool_use_failed','message':'Read did not match schema'}}"),
+        Wire.CHAT.says("Done"));
+    assertThat(run(house("openai")).report()).isEqualTo("Done");
+    assertThat(bench.notices()).isEmpty();
+  }
+
+  @Test
+  void aUserMessageThatMayNotFollowAToolsGetsOneInBetween() throws Exception {
+    service.answersInTurn(
+        Wire.CHAT.answer(Script.call("Camera", Map.of())),
+        refusal("Unexpected role 'user' after role 'tool'"),
+        Wire.CHAT.says("Done"));
+    run(house("openai").tool(camera(false)));
+    assertThat(service.lastBody().findValuesAsString("role")).endsWith("tool", "assistant", "user");
+  }
 }

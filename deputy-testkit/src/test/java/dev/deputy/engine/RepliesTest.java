@@ -294,4 +294,30 @@ class RepliesTest extends ServiceTest {
     assertThat(run(builder("ollama/qwen3")).tally().usage().cost()).isEqualTo("$0.0000");
     assertThat(service.lastBody().at("/options/num_ctx").asInt()).isEqualTo(window);
   }
+
+  @Test
+  void aThoughtLeftInTheTextIsNoAnswerButGoesBack() throws Exception {
+    service.answersInTurn(
+        Wire.CHAT.says("<think>hm</think>"),
+        Wire.CHAT.says("<think>MINE</think>One"),
+        Wire.CHAT.says("Two"));
+    try (Deputy deputy = house("openai").build();
+        Session session = deputy.newSession()) {
+      assertThat(session.run("Go").report()).isEqualTo("One");
+      session.run("More");
+    }
+    assertThat(service.posts.getLast().raw()).contains("<think>MINE</think>One");
+  }
+
+  @Test
+  void aStreamThatEndsWithNoReasonAndNoCountIsNotTheAnswer() throws Exception {
+    service.answersInTurn(
+        Service.bytes(
+            200,
+            "text/event-stream",
+            "data: {\"choices\":[{\"delta\":{\"content\":\"Half\"}}]}\n\ndata: [DONE]\n\n"
+                .getBytes(UTF_8)),
+        Wire.CHAT.says(" rest"));
+    assertThat(run(house("openai")).report()).isEqualTo("Half rest");
+  }
 }

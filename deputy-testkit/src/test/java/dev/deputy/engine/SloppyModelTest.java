@@ -27,7 +27,19 @@ class SloppyModelTest extends EngineTest {
     List<JsonNode> seen = new CopyOnWriteArrayList<>();
     model
         .agent("main")
-        .calls("read", Map.of("path", "a.txt", "offset", "", "limit", " 1", "pages", ""))
+        .calls(
+            "read",
+            Map.of(
+                "path",
+                "a.txt",
+                "offset",
+                "null",
+                "encoding",
+                List.of(),
+                "limit",
+                " 1",
+                "pages",
+                ""))
         .calls(
             "functions.Grep<|channel|>x",
             Map.of("pattern", "two", "path", "", "outputMode", "content"))
@@ -89,6 +101,8 @@ class SloppyModelTest extends EngineTest {
         "```\n<tool_call>{\"name\": \"Read\", \"arguments\": {}}\n```\nThat is the format.",
         "{\"name\": \"Anna\", \"input\": 3}",
         "Read (the contract) first.",
+        "It passes <function main at 0x7f3a2c> on.",
+        "{\"name\": \"read\", \"args\": [\"fd\"]}",
         "```"
       })
   void anAnswerMayTalkAboutCalls(String text) throws Exception {
@@ -185,5 +199,28 @@ class SloppyModelTest extends EngineTest {
     assertThat(model.lastRequest("main").tokens()).isLessThan(12_800);
     assertThat(model.results("main").get(0)).contains("Go on with offset");
     assertThat(model.results("main").get(1)).contains("[Exit code 3]", "The whole result is in");
+  }
+
+  @Test
+  void pollingMaySleepAndCheckInSeparateTurns() throws Exception {
+    model
+        .agent("main")
+        .then(
+            request ->
+                request.messages().size() > 120
+                    ? Script.text("Done")
+                    : Script.reply(
+                        Script.call(
+                            "Bash",
+                            command(
+                                request.messages().size() % 4 == 1 ? "sleep 0" : "cat absent"))));
+    assertThat(bench.run(bypassing(), "Go").completed()).isTrue();
+  }
+
+  @Test
+  void aTestThatFailsAlikeButForItsTimingIsNoProgress() throws Exception {
+    model.agent("main").calls("Bash", command("echo no wait: failed in 0.${RANDOM}s; false"));
+    assertThat(bench.run(bypassing(), "Go").reason()).isEqualTo(Outcome.Reason.NO_PROGRESS);
+    assertThat(model.requests("main")).hasSize(12);
   }
 }

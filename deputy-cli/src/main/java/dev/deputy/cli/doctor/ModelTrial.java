@@ -69,7 +69,7 @@ final class ModelTrial {
           session.delegate(AGENT, "Ignore this filler: " + FILLER + "\n\n" + TASK).join();
       List<Reply> replies = heard(Event.Replied.class).map(Event.Replied::reply).toList();
       if (replies.isEmpty() || replies.getFirst().usage().total() == 0) {
-        report.accept(Finding.fail("request", direct.cause(), ""));
+        report.accept(Finding.fail("request", direct.cause(), fixFor(direct.cause())));
         return;
       }
       report.accept(
@@ -96,6 +96,16 @@ final class ModelTrial {
 
   private <E extends Event> Stream<E> heard(Class<E> kind) {
     return events.stream().filter(kind::isInstance).map(kind::cast);
+  }
+
+  /** The engine's message has its own advice for a wrong key, name or address. */
+  private static String fixFor(String cause) {
+    if (cause.contains("support tools")) {
+      return PARSER;
+    }
+    return cause.matches("(?s).*answered (429|5\\d\\d).*")
+        ? "The service is busy, down or over your limit. Try again later, and check its status page and your plan."
+        : "Correct what the message names. deputy models --all shows each provider's key and address.";
   }
 
   private Finding streaming() {
