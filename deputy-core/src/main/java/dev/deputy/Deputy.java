@@ -1,35 +1,46 @@
 package dev.deputy;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.batchrun.BatchRun;
+import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.ServerStatus;
+import dev.deputy.definition.SkillInfo;
+import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.mcp.Server;
 import dev.deputy.model.ProviderInfo;
-import dev.deputy.plugin.Plugin;
-import dev.deputy.process.Sandbox;
-import dev.deputy.run.BatchBasis;
-import dev.deputy.run.MainAgent;
-import dev.deputy.run.Options;
-import dev.deputy.run.Workspace;
+import dev.deputy.project.Options;
+import dev.deputy.project.Project;
+import dev.deputy.resolve.BatchBasis;
+import dev.deputy.session.LiveSession;
+import dev.deputy.session.SessionOpener;
 import dev.deputy.settings.Settings;
-import dev.deputy.skill.Skill;
-import dev.deputy.worktree.Worktrees;
+import dev.deputy.spi.AgentRunner;
+import dev.deputy.spi.AgentTask;
+import dev.deputy.stored.Drafts;
+import dev.deputy.stored.SessionSummary;
+import dev.deputy.stored.Sessions;
+import dev.deputy.util.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A project's agents, ready to run.
@@ -44,19 +55,27 @@ import org.jspecify.annotations.Nullable;
  * <p>It is safe for many threads, and shares nothing with other instances. A fault that the user
  * can fix is a {@link DeputyException}; an agent that fails is an {@link Outcome}.
  */
-public final class Deputy implements AutoCloseable {
-  private final Workspace workspace;
+public final class Deputy implements AgentRunner, AutoCloseable {
+  private final Project project;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
 
   private volatile boolean closed;
 
   Deputy(Options options) {
-    workspace = new Workspace(options);
-    int days = workspace.settings.get("/cleanupPeriodDays").asInt(0);
+    project = new Project(options);
+    int days = project.settings.cleanupPeriodDays();
     if (days > 0) {
-      workspace.sessions.removeBefore(
-          workspace.host.clock().instant().minus(Duration.ofDays(days)));
+      project.sessions.removeBefore(project.host.clock().instant().minus(Duration.ofDays(days)));
     }
+  }
+
+  /**
+   * Does the one-time set-up of JSON and HTTP, for a program that has a core to spare while it
+   * starts.
+   */
+  public static void warmUp() {
+    Json.object("", "");
+    Http.prepare();
   }
 
   public static DeputyBuilder builder() {
@@ -85,38 +104,73 @@ public final class Deputy implements AutoCloseable {
    */
   public Batch.Status map(Batch batch, Consumer<Batch.Status> listener)
       throws IOException, InterruptedException {
+    AgentDefinition agent = agents().get(batch.agent());
     try (var run =
         new BatchRun(
             batch,
-            BatchBasis.shape(workspace, agents().get(batch.agent())),
-            BatchBasis.approvals(workspace),
-            workspace.cwd,
-            workspace::notice,
+            BatchBasis.shape(project, agent),
+            BatchBasis.approvals(project),
+            project.cwd,
+            project::notice,
             listener)) {
       return run.run(
           id ->
-              open(workspace.sessions.openOrCreate(id, workspace.options.keepSessions))
-                  .worker(batch));
+              new BatchWorker(
+                  open(
+                      project.sessions.openOrCreate(id, project.options.keepSessions),
+                      new SessionOptions()),
+                  batch,
+                  agent));
+    }
+  }
+
+  /**
+   * Runs a task that {@link Session#task} described, perhaps in another process with the same
+   * project and session folder.
+   */
+  @Override
+  public CompletableFuture<Outcome> start(AgentTask task) throws InterruptedException {
+    Session session = track(SessionOpener.openFor(task, project));
+    try {
+      CompletableFuture<Outcome> run =
+          session.live.startOnce(task.agent(), task.task(), task.task(), task.agentId(), 0);
+      var unused = run.whenComplete((_, _) -> session.close());
+      return run;
+    } catch (InterruptedException | RuntimeException e) {
+      session.close();
+      throw e;
     }
   }
 
   public Session newSession() {
-    return newSession(SessionStore.newId());
+    return newSession(new SessionOptions());
   }
 
   /** Starts a session under this UUID. */
   public Session newSession(String id) {
-    return open(workspace.sessions.create(id, null, workspace.options.keepSessions));
+    return newSession(new SessionOptions().id(id));
+  }
+
+  public Session newSession(SessionOptions options) {
+    return create(null, options);
   }
 
   /**
-   * Opens a kept session by the start of its id. Its next prompt also continues whatever a crash
-   * left unfinished.
+   * Opens a kept session by its whole id. Its next prompt also continues whatever a crash left
+   * unfinished.
    */
   public Session resume(String id) {
-    return workspace.options.keepSessions
-        ? open(workspace.sessions.open(local(id)))
-        : branch(id, null);
+    return resume(id, new SessionOptions());
+  }
+
+  /**
+   * The session keeps its folder and all that restricts it. Its value, approver and allow rules
+   * must be given again.
+   */
+  public Session resume(String id, SessionOptions options) {
+    return project.options.keepSessions
+        ? open(project.sessions.open(local(id)), options)
+        : create(local(id), options);
   }
 
   /**
@@ -124,99 +178,141 @@ public final class Deputy implements AutoCloseable {
    * fresh one.
    */
   public Session branch(String original, @Nullable String id) {
-    return open(
-        workspace.sessions.create(
-            id == null ? SessionStore.newId() : id,
-            local(original),
-            workspace.options.keepSessions));
+    return copy(original, id == null ? new SessionOptions() : new SessionOptions().id(id));
   }
 
-  /** A session's limits and paths belong to its folder, so it cannot go on in another. */
-  private SessionStore.Summary local(String id) {
-    SessionStore.Summary session = workspace.sessions.find(id);
-    if (!session.cwd().equals(workspace.cwd) && Files.exists(session.cwd())) {
+  /** As {@link #branch}, with options for the copy. */
+  public Session copy(String original, SessionOptions options) {
+    return create(local(original), options);
+  }
+
+  private Session create(@Nullable SessionSummary original, SessionOptions options) {
+    // An id is all that opens a session, so one that may reach other people must not be guessable.
+    String id =
+        options.id != null
+            ? options.id
+            : project.options.singleUser ? Disk.randomUuid() : UUID.randomUUID().toString();
+    return open(project.sessions.create(id, original, project.options.keepSessions), options);
+  }
+
+  /** A session's limits and paths belong to its project, so it cannot go on in another. */
+  private SessionSummary local(String id) {
+    SessionSummary session = project.sessions.get(id);
+    if (!session.cwd().equals(project.cwd) && Files.exists(session.cwd())) {
       throw new DeputyException(
           "That session belongs to " + session.cwd() + ". Resume it from there.");
     }
     return session;
   }
 
-  private Session open(SessionFolder folder) {
+  private Session open(SessionFolder folder, SessionOptions options) {
+    return track(SessionOpener.open(project, folder, options.config));
+  }
+
+  private Session track(LiveSession live) {
+    var session = new Session(live, project, open::remove);
+    open.add(session);
     if (closed) {
-      folder.close();
+      session.close();
       throw new DeputyException("This Deputy is closed.");
     }
-    var session = new Session(new MainAgent(workspace, folder), open::remove);
-    open.add(session);
     return session;
+  }
+
+  /** Hears every event of every session from now on, as a builder's listener does. */
+  public void listen(Consumer<Event> listener) {
+    project.options.listeners.add(listener);
+  }
+
+  /** Removes a listener that was added here or on the builder. */
+  public void stopListening(Consumer<Event> listener) {
+    project.options.listeners.remove(listener);
   }
 
   /** The agents as they are on disk now. */
   public Catalog agents() {
-    return workspace.catalog(System.nanoTime());
+    return project.catalog(System.nanoTime());
   }
 
   /** The skills and commands as they are on disk now. */
-  public List<Skill> skills() {
-    return List.copyOf(workspace.extensions.skills.since(System.nanoTime()).values());
+  public List<SkillInfo> skills() {
+    return project.extensions.skills.since(System.nanoTime()).values().stream()
+        .map(
+            skill ->
+                new SkillInfo(
+                    skill.name(),
+                    skill.description(),
+                    skill.text("argument-hint"),
+                    skill.isForUser()))
+        .toList();
   }
 
   /** The state of each shared MCP server. One that no agent has wanted yet is pending. */
   public List<ServerStatus> servers() {
-    return workspace.extensions.servers.latest().values().stream().map(Server::status).toList();
+    return project.extensions.servers.latest().values().stream().map(Server::status).toList();
   }
 
-  public List<Plugin> plugins() {
-    return workspace.extensions.plugins;
+  /** Each plugin's folder, by its name. */
+  public Map<String, Path> plugins() {
+    Map<String, Path> folders = new LinkedHashMap<>();
+    project.extensions.plugins.forEach(plugin -> folders.put(plugin.name(), plugin.root()));
+    return folders;
   }
 
   /** Every provider that a model can be named at, with its known models. It connects to none. */
   public List<ProviderInfo> providers() {
-    return workspace.providers.describe();
+    return project.providers.describe();
   }
 
   /** Why commands cannot be sandboxed on this machine, and the fix. Empty if they can. */
   public Optional<String> sandboxProblem() {
-    return Sandbox.problem(workspace.options.host);
+    return project.sandboxProblem();
   }
 
   /** The kept sessions of every project. */
-  public SessionStore sessions() {
-    return workspace.sessions;
+  public Sessions sessions() {
+    return project.sessions;
   }
 
   /** The working folder, with links resolved. */
   public Path folder() {
-    return workspace.cwd;
+    return project.cwd;
   }
 
-  /** The settings that this instance runs with. */
-  public Settings settings() {
-    return workspace.settings;
-  }
-
-  /** The settings as they are on disk now. */
-  public Settings readSettings() {
-    return workspace.readSettings();
+  /**
+   * The settings that say how models are reached, for {@link DeputyBuilder#settings} of another
+   * instance. They can hold keys.
+   */
+  public JsonNode connectionSettings() {
+    Settings settings = project.settings;
+    return Json.object(
+        "providers",
+        settings.providers(),
+        "modelAliases",
+        settings.modelAliases(),
+        "apiKeyHelper",
+        settings.apiKeyHelper(),
+        "env",
+        settings.env());
   }
 
   /** What commands inherit: the environment without any provider's key. */
   public Map<String, String> commandEnvironment() {
-    return workspace.childEnv;
+    return project.childEnv;
   }
 
   /** The drafts that isolated agents left. */
-  public Worktrees worktrees() {
-    return new Worktrees(workspace.childEnv);
+  public Drafts worktrees() {
+    return project.worktrees();
   }
 
   public boolean isTrusted() {
-    return workspace.trust.covers(workspace.cwd);
+    return project.trust.covers(project.cwd);
   }
 
   /** Records the user's answer for this folder. It applies to instances built from now on. */
   public void recordTrust(boolean trusted) {
-    workspace.trust.record(workspace.cwd, trusted);
+    project.trust.record(project.cwd, trusted);
   }
 
   /**
@@ -224,7 +320,23 @@ public final class Deputy implements AutoCloseable {
    * already.
    */
   public List<String> awaitingTrust() {
-    return workspace.awaitingTrust();
+    return project.awaitingTrust();
+  }
+
+  /**
+   * Suspends every open session side by side, as {@link Session#suspend} does, and closes this
+   * instance.
+   */
+  public void suspend(Duration grace) {
+    closed = true;
+    open.stream()
+        .map(
+            session ->
+                CompletableFuture.runAsync(
+                    () -> session.suspend(grace), Thread::startVirtualThread))
+        .toList()
+        .forEach(CompletableFuture::join);
+    close();
   }
 
   /** Stops every session that is still open. */
@@ -232,6 +344,6 @@ public final class Deputy implements AutoCloseable {
   public void close() {
     closed = true;
     open.forEach(Session::close);
-    workspace.close();
+    project.close();
   }
 }

@@ -13,7 +13,7 @@ import dev.deputy.event.Event;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.model.ModelProvider;
-import dev.deputy.run.Options;
+import dev.deputy.project.Options;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolNames;
@@ -31,6 +31,9 @@ import tools.jackson.databind.node.ObjectNode;
  * user's home.
  */
 public final class DeputyBuilder {
+  /** The events that a hook can have. */
+  public static final List<String> HOOK_EVENTS = Hook.EVENTS;
+
   private final Options options = new Options();
   private boolean built;
 
@@ -47,6 +50,20 @@ public final class DeputyBuilder {
    */
   public DeputyBuilder host(Host host) {
     return change(() -> options.host = host);
+  }
+
+  /**
+   * Says that all sessions are one person's, as in the terminal. Commands then inherit this
+   * process's whole environment, agents may read other sessions' files, and {@link
+   * Session#addFolder} counts for every session.
+   */
+  public DeputyBuilder singleUser(boolean single) {
+    return change(() -> options.singleUser = single);
+  }
+
+  /** Lets commands, hooks and MCP servers inherit these variables of this process too. */
+  public DeputyBuilder passVariables(String... names) {
+    return change(() -> options.passedVariables.addAll(List.of(names)));
   }
 
   /** Another folder to work in, which also brings its agents and skills. */
@@ -247,7 +264,7 @@ public final class DeputyBuilder {
   }
 
   /**
-   * Hears every event of every session. It runs on agents' threads, so it must be quick and
+   * Hears every event of every session. Each session calls it on a thread of its own, so it must be
    * thread-safe.
    */
   public DeputyBuilder listener(Consumer<Event> listener) {
@@ -262,7 +279,7 @@ public final class DeputyBuilder {
     return change(() -> options.maxTurns = turns);
   }
 
-  /** What each session may spend, subagents included. */
+  /** What each session may spend in its whole life, subagents included. */
   public DeputyBuilder budget(Budget budget) {
     return change(() -> options.budget = budget);
   }

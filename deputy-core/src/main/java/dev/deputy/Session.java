@@ -1,61 +1,90 @@
 package dev.deputy;
 
-import dev.deputy.batch.Batch;
-import dev.deputy.batchrun.BatchRun;
+import dev.deputy.base.DeputyException;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.ContextUse;
+import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
-import dev.deputy.permission.Rules;
-import dev.deputy.run.MainAgent;
+import dev.deputy.project.Project;
+import dev.deputy.project.StatusCommand;
+import dev.deputy.session.LiveSession;
+import dev.deputy.spi.AgentTask;
 import dev.deputy.tool.PermissionMode;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One conversation with a main agent, and the tree of subagents below it. It is safe for many
- * threads.
+ * threads. Once closed, it refuses everything.
  */
 public final class Session implements AutoCloseable {
-  private final MainAgent main;
+  final LiveSession live;
+  private final Project project;
   private final Consumer<Session> onClose;
 
-  Session(MainAgent main, Consumer<Session> onClose) {
-    this.main = main;
+  Session(LiveSession live, Project project, Consumer<Session> onClose) {
+    this.live = live;
+    this.project = project;
     this.onClose = onClose;
   }
 
   public String id() {
-    return main.tree.folder.id();
+    return live.folder().id();
   }
 
   /** The folder of its journals. */
   public Path folder() {
-    return main.tree.folder.path();
+    return live.folder().path();
   }
 
-  /** Hears this session's events from now on. */
+  /** The journal of one of its agents. */
+  public Path journal(String agentId) {
+    return live.folder().journal(agentId);
+  }
+
+  /**
+   * Hears this session's events from now on, in order and on a thread of the session's. Agents wait
+   * for a listener that falls far behind.
+   */
   public Session listen(Consumer<Event> listener) {
-    main.tree.listen(listener);
+    live.listeners().add(listener);
     return this;
+  }
+
+  public void stopListening(Consumer<Event> listener) {
+    live.listeners().remove(listener);
   }
 
   /** As {@link #send}, but waits. Interrupting the thread stops every agent. */
   public Outcome run(String prompt) throws InterruptedException {
-    return await(send(prompt));
+    if (live.isListening()) {
+      throw new DeputyException("A listener cannot wait for its own session. Use send.");
+    }
+    try {
+      return await(send(prompt));
+    } catch (InterruptedException e) {
+      stop();
+      throw e;
+    }
   }
 
   /**
-   * Gives a prompt to the main agent; if that is at work, it reads the prompt between turns. An
-   * empty prompt only continues unfinished work.
+   * Gives a prompt to the main agent. If that is at work, it reads the prompt between turns; if it
+   * is being stopped, the prompt starts its next run. An empty prompt only continues unfinished
+   * work, delegations included.
    *
-   * @return completes when the main agent and all its subagents have ended. Cancelling it stops
-   *     them
+   * @return completes when the main agent and all its subagents have ended, and listeners have
+   *     heard that. Cancelling it stops them
    */
   public CompletableFuture<Outcome> send(String prompt) throws InterruptedException {
     return send(prompt, "");
@@ -67,49 +96,63 @@ public final class Session implements AutoCloseable {
    */
   public CompletableFuture<Outcome> send(String prompt, String attached)
       throws InterruptedException {
-    CompletableFuture<Outcome> result = main.send(prompt, attached).copy();
-    var _ =
-        result.whenComplete(
-            (_, fault) -> {
-              if (fault != null) {
-                stop();
-              }
-            });
-    return result;
+    return live.send(prompt, attached);
   }
 
   /**
    * Runs one agent on a task, under the session's limits but unknown to the main agent. Cancelling
-   * the result stops it.
+   * the result stops it. In a resumed session, the same agent and task take up the run that a crash
+   * or a suspension left.
    */
   public CompletableFuture<Outcome> delegate(String agent, String task)
       throws InterruptedException {
-    return main.delegate(agent, task);
+    return live.delegate(agent, task);
+  }
+
+  /**
+   * Describes that delegation for an {@link AgentRunner}, and starts nothing. It throws if a guard
+   * could not travel with it.
+   */
+  public AgentTask task(String agent, String task) throws InterruptedException {
+    return live.task(agent, task);
   }
 
   /** Starts a copy of the main agent on a task. Its report goes to the main agent. */
   public CompletableFuture<Outcome> fork(String task) throws InterruptedException {
-    return main.fork(task);
+    return live.fork(task);
   }
 
   /** Steers a running subagent, or resumes one that the main agent started. Says which it did. */
   public String message(String agentId, String text) throws InterruptedException {
-    return main.message(agentId, text);
+    return live.message(agentId, text);
+  }
+
+  /** The approvals that wait for an answer, also those from before a restart. */
+  public List<Event.Approval> questions() {
+    return live.questions();
+  }
+
+  /**
+   * Answers an approval. One from before a restart takes effect when the work goes on. False if no
+   * such question is open.
+   */
+  public boolean answer(String approvalId, Decision decision) {
+    return live.answer(approvalId, decision);
   }
 
   /** Stops one subagent and all below it. False if it is not running. */
   public boolean stop(String agentId) {
-    return main.stop(agentId);
+    return live.stop(agentId);
   }
 
   /** Stops every agent. The session stays open. */
   public void stop() {
-    main.interrupt(true);
+    live.interrupt(true);
   }
 
   /** Ends the main agent's turn. Its background agents go on, and their reports wake it. */
   public void interrupt() {
-    main.interrupt(false);
+    live.interrupt(false);
   }
 
   /**
@@ -117,87 +160,111 @@ public final class Session implements AutoCloseable {
    * will start with.
    */
   public boolean opensItself() {
-    return main.opensItself();
+    return live.opensItself();
   }
 
-  /** Whether a crash left work that the next prompt will continue. */
+  /** Whether a crash or a suspension left work that an empty prompt will continue. */
   public boolean isUnfinished() {
-    return main.isUnfinished();
+    return live.isUnfinished();
   }
 
   /**
    * Replaces the main agent's history with a summary. False if there is none, or a hook forbids it.
    */
   public boolean compact(String focus) throws ModelException, InterruptedException {
-    return main.compact(focus);
+    return live.compact(focus);
   }
 
   public PermissionMode mode() {
-    return main.tree.mode();
+    return live.mode();
   }
 
   public void mode(PermissionMode mode) {
-    main.mode(mode);
+    live.setMode(mode);
   }
 
   /** The main agent's model, as {@code provider/model}. */
   public String model() {
-    return main.spec().model().toString();
+    return live.model().toString();
   }
 
   /** Changes the main agent's model from its next request on. */
   public void model(String name) {
-    main.model(name);
+    live.setModel(name);
   }
 
   /**
-   * Adds a working folder, with its agents and skills, for every session of this session's {@link
-   * Deputy}.
+   * Adds a working folder. Under {@link DeputyBuilder#singleUser} it brings its agents and skills,
+   * and counts for every session.
    */
   public void addFolder(Path folder) {
-    main.addFolder(folder);
+    live.addFolder(folder);
+  }
+
+  /** Adds allow rules until the session is closed. */
+  public void allow(List<String> rules) {
+    live.addRules(rules, List.of());
+  }
+
+  /** Adds deny rules, which the session keeps when it is resumed. */
+  public void deny(List<String> rules) {
+    live.addRules(List.of(), rules);
+  }
+
+  /** Each deny, ask and allow rule, with where it comes from. */
+  public List<Setting> rules() {
+    return live.rules();
   }
 
   /** The main agent's tools. */
   public List<String> tools() throws InterruptedException {
-    return main.toolNames();
+    return live.toolNames();
   }
 
   /** Each value that this agent would run with, and where it comes from. */
   public List<Setting> explain(String agent) {
-    return main.explain(agent);
+    return live.explain(agent);
   }
 
   /** What fills the main agent's window. */
   public ContextUse context() {
-    return main.context();
-  }
-
-  /** The session's rules, to read or add to. */
-  public Rules rules() {
-    return main.tree.rules;
+    return live.context();
   }
 
   /** Puts one question to the session's model, with no tools and outside the history. */
   public String ask(String instructions, String question)
       throws ModelException, InterruptedException {
-    return main.ask(instructions, question);
+    return live.ask(instructions, question);
   }
 
-  /** What all its agents have spent since it was opened. */
+  /** What the {@code statusLine} command prints for this input; empty if none is set. */
+  public Optional<String> statusLine(JsonNode input, int columns)
+      throws IOException, InterruptedException {
+    return StatusCommand.run(project, live.folder(), input, columns);
+  }
+
+  /** What all its agents have spent, also before it was resumed. */
   public Usage spent() {
-    return main.tree.spent();
+    return live.spent();
+  }
+
+  /**
+   * Closes the session so that its work can go on after {@link Deputy#resume}. Requests and
+   * approvals are put aside at once.
+   *
+   * @param grace how long calls that are running may take to finish. Those cut off are reported as
+   *     "outcome unknown"
+   */
+  public void suspend(Duration grace) {
+    live.suspend(grace);
+    onClose.accept(this);
   }
 
   /** Stops every agent and process, and waits for them. */
   @Override
   public void close() {
-    main.close();
+    live.close();
     onClose.accept(this);
-  }
-
-  BatchRun.Worker worker(Batch batch) {
-    return main.worker(batch, this::close);
   }
 
   static Outcome await(CompletableFuture<Outcome> run) throws InterruptedException {

@@ -18,7 +18,6 @@ import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Table;
 import dev.deputy.event.Outcome;
-import dev.deputy.journal.SessionRecord;
 import dev.deputy.model.ModelRequest;
 import dev.deputy.stored.AgentRecord;
 import dev.deputy.testkit.Script;
@@ -93,7 +92,7 @@ final class Demo {
         throw new DeputyException(outcome.cause());
       }
       io.say("\n" + outcome.report() + "\n");
-      AgentRecord main = SessionRecord.read(session.folder()).main();
+      AgentRecord main = deputy.sessions().read(session.folder()).orElseThrow();
       long read = main.children().stream().mapToLong(AgentRecord::tokensRead).sum();
       long returned = main.children().stream().mapToLong(AgentRecord::tokensReturned).sum();
       io.say(

@@ -2,16 +2,15 @@ package dev.deputy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.deputy.Deputy;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
-import dev.deputy.base.Json;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
 import dev.deputy.cli.io.Version;
 import dev.deputy.model.ModelException;
-import dev.deputy.util.Http;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -32,8 +31,7 @@ public final class Main {
         .daemon()
         .start(
             () -> {
-              var _ = Json.object("", "");
-              Http.prepare();
+              Deputy.warmUp();
               var _ = Exit.link();
             });
     Host host = Host.withHome();

@@ -9,7 +9,8 @@ import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.io.UsageException;
-import dev.deputy.journal.SessionStore;
+import dev.deputy.stored.SessionSummary;
+import dev.deputy.stored.Sessions;
 import java.util.List;
 
 /** {@code deputy sessions}. */
@@ -18,10 +19,9 @@ final class SessionsCommand {
 
   static int run(Arguments arguments, Stdio io) {
     try (Deputy deputy = Setup.builder(arguments, io).build()) {
-      SessionStore store = deputy.sessions();
+      Sessions store = deputy.sessions();
       if (arguments.word(0, "list").equals("rm") && arguments.words.size() > 1) {
-        for (SessionStore.Summary session :
-            arguments.words.stream().skip(1).map(store::find).toList()) {
+        for (SessionSummary session : arguments.words.stream().skip(1).map(store::find).toList()) {
           store.remove(session);
           io.say("Removed " + session.id());
         }
@@ -30,7 +30,7 @@ final class SessionsCommand {
       if (!arguments.word(0, "list").equals("list")) {
         throw new UsageException("Use deputy sessions, or deputy sessions rm ID.");
       }
-      List<SessionStore.Summary> sessions =
+      List<SessionSummary> sessions =
           store.list(arguments.has(Flag.ALL) ? null : deputy.folder()).toList();
       if (arguments.has(Flag.JSON)) {
         io.emit(

@@ -3,6 +3,7 @@ package dev.deputy.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.Deputy;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.cli.io.Stdio;
@@ -10,7 +11,6 @@ import dev.deputy.cli.terminal.TerminalMode;
 import dev.deputy.testkit.ModelServer;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.ScriptedModel;
-import dev.deputy.util.Http;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -60,7 +60,7 @@ public final class Training {
     }
     Files.createDirectory(project.resolve(".git"));
     var _ = Exit.link();
-    Http.prepare();
+    Deputy.warmUp();
     TlsTraining.trusting(root.resolve("store")).forEach(System::setProperty);
     try (var server =
         new ModelServer(script().forgetRequests(), TlsTraining.server(root.resolve("store")))) {

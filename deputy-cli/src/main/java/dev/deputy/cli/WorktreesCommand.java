@@ -11,7 +11,7 @@ import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.io.UsageException;
 import dev.deputy.stored.Draft;
-import dev.deputy.worktree.Worktrees;
+import dev.deputy.stored.Drafts;
 import java.io.IOException;
 import java.util.List;
 
@@ -21,7 +21,7 @@ final class WorktreesCommand {
 
   static int run(Arguments arguments, Stdio io) throws IOException {
     try (Deputy deputy = Setup.builder(arguments, io).build()) {
-      Worktrees worktrees = deputy.worktrees();
+      Drafts worktrees = deputy.worktrees();
       List<Draft> drafts = worktrees.list(deputy.folder());
       switch (arguments.word(0, "list")) {
         case "list" -> {
@@ -98,7 +98,7 @@ final class WorktreesCommand {
     return found.getFirst();
   }
 
-  private static String ignored(Worktrees worktrees, Draft draft) throws IOException {
+  private static String ignored(Drafts worktrees, Draft draft) throws IOException {
     List<String> names = worktrees.ignoredWork(draft);
     return names.isEmpty()
         ? ""

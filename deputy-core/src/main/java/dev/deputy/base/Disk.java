@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -200,5 +201,13 @@ public final class Disk {
   /** Twelve hex digits that are unique in practice, and no secret. */
   public static String randomId() {
     return HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()).substring(4);
+  }
+
+  /** A random UUID. It is no secret, and {@code SecureRandom} is slow to start. */
+  public static String randomUuid() {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    return new UUID(
+            (random.nextLong() & ~0xF000L) | 0x4000, (random.nextLong() >>> 2) | Long.MIN_VALUE)
+        .toString();
   }
 }

@@ -6,7 +6,6 @@ import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.batch.Batch;
 import dev.deputy.event.Outcome;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -126,7 +125,7 @@ public final class BatchRun implements AutoCloseable {
     String fingerprint = Text.sha256(Json.write(List.of(shape, batch.task())));
     Ledger.Header header = ledger.header();
     if (header == null) {
-      header = new Ledger.Header(Ledger.FORMAT, fingerprint, SessionStore.newId());
+      header = new Ledger.Header(Ledger.FORMAT, fingerprint, Disk.randomUuid());
       ledger.begin(header);
     } else if (!header.fingerprint().equals(fingerprint)) {
       throw new DeputyException(

@@ -62,8 +62,8 @@ public final class AgentFolders {
     }
   }
 
-  /** Reads these folders; within one source, an earlier folder wins. */
-  public synchronized Catalog scan(List<Folder> folders) {
+  /** Reads these folders; within one source, an earlier folder wins. One caller at a time. */
+  public Catalog scan(List<Folder> folders) {
     Map<Path, Parsed> now = new LinkedHashMap<>();
     List<AgentFile> fresh = new ArrayList<>();
     for (Folder folder : folders) {

@@ -5,53 +5,23 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Disk;
-import dev.deputy.base.Host;
-import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
-import dev.deputy.definition.AgentDefinition;
 import dev.deputy.tools.files.SeenFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** An agent's notes, which outlive the session. */
-public final class AgentMemory {
+final class AgentMemory {
   private static final int MAX_LINES = 200;
   private static final int MAX_BYTES = 25_000;
 
   private AgentMemory() {}
 
   /**
-   * The folder, which is the same from any subfolder or worktree. Null if the scope needs a home
-   * and there is none.
-   */
-  public static @Nullable Path folder(
-      AgentDefinition.Memory scope, String agent, Path cwd, Host host) {
-    Path user = host.claudeFolder();
-    // Links inside a project are not followed, so one cannot turn the unasked folder into another.
-    Path parent =
-        switch (scope) {
-          case USER -> user == null ? null : Disk.real(user.resolve("agent-memory"));
-          case PROJECT -> Disk.projectRoot(cwd).resolve(".claude/agent-memory");
-          case LOCAL -> Disk.projectRoot(cwd).resolve(".claude/agent-memory-local");
-        };
-    boolean plain =
-        agent.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]*") && agent.getBytes(UTF_8).length <= 200;
-    return parent == null
-        ? null
-        : parent.resolve(
-            plain
-                ? agent
-                : Text.first(agent.replaceAll("[^\\p{L}\\p{N}_]", "-"), 40)
-                    + "-"
-                    + Text.sha256(agent).substring(0, 8));
-  }
-
-  /**
    * Makes the folder ready and says what is in it. The index counts as read if it is shown whole.
    */
-  public static String brief(Path folder, SeenFiles seen) throws IOException {
+  static String brief(Path folder, SeenFiles seen) throws IOException {
     Path index = folder.resolve("MEMORY.md");
     if (!Disk.real(index).equals(index)) {
       throw new IOException(

@@ -1,4 +1,4 @@
-/** What an agent is told besides its prompt: instructions, skills, memory and plugins. */
+/** What an agent is told. */
 @NullMarked
 package dev.deputy.context;
 

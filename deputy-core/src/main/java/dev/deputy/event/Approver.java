@@ -1,7 +1,7 @@
 package dev.deputy.event;
 
 /**
- * Answers for the user. It is called on the asking agent's thread, perhaps for several agents at
+ * Answers for the user. Each question is asked on a thread of its own, so several may be open at
  * once.
  */
 @FunctionalInterface

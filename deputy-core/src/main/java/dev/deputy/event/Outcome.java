@@ -70,6 +70,11 @@ public record Outcome(
     return new Outcome(agent, null, Reason.ERROR, cause, "", null, Tally.NONE, null, 0, 0);
   }
 
+  /** For a run that was called off before it began. */
+  public static Outcome stopped(String agent, String cause) {
+    return new Outcome(agent, null, Reason.STOPPED, cause, "", null, Tally.NONE, null, 0, 0);
+  }
+
   /**
    * Whether it was ended from outside, by a failing provider or a stop, and so can simply go on.
    */

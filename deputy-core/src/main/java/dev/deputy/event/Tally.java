@@ -25,6 +25,13 @@ public record Tally(
     Map<String, Integer> denied) {
   public static final Tally NONE = of(Usage.NONE);
 
+  public static final Tally ONE_CALL = new Tally(Usage.NONE, 1, List.of(), 0, 0, 0, Map.of());
+
+  /** One call of this tool that was refused. */
+  public static Tally denial(String tool) {
+    return new Tally(Usage.NONE, 1, List.of(), 0, 0, 0, Map.of(tool, 1));
+  }
+
   public static Tally of(Usage usage) {
     return new Tally(usage, 0, List.of(), 0, 0, 0, Map.of());
   }

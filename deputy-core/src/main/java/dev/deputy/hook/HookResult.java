@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,10 @@ public record HookResult(
         output,
         Text.ends(Json.text(specific, "additionalContext"), MAX_TEXT),
         Text.ends(Json.text(json, "systemMessage"), MAX_TEXT));
+  }
+
+  public static HookResult sum(Collection<HookResult> results) {
+    return results.stream().reduce(NOTHING, HookResult::plus);
   }
 
   public HookResult plus(HookResult other) {

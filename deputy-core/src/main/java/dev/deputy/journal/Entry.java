@@ -1,6 +1,7 @@
 package dev.deputy.journal;
 
 import dev.deputy.base.Doc;
+import dev.deputy.base.Text;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Budget;
 import dev.deputy.event.AgentInfo;
@@ -9,14 +10,17 @@ import dev.deputy.event.Tally;
 import dev.deputy.model.Block;
 import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
+import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Reply;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.model.Usage;
 import dev.deputy.provider.ModelRef;
+import dev.deputy.settings.ProjectLimits;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -43,11 +47,26 @@ public sealed interface Entry {
       boolean worktree,
       boolean background,
       boolean planning)
-      implements Entry {}
+      implements Entry {
+    /** The folder is that of the session's project. */
+    public static Start ofMain(AgentInfo info, AgentDefinition definition, Path folder) {
+      return new Start(FORMAT, info, definition, folder, false, false, false, false);
+    }
+  }
 
   /** What every request from here on is sent with. */
   record Setup(ModelRef model, @Nullable Effort effort, String system, List<ToolSpec> tools)
-      implements Entry {}
+      implements Entry {
+    public ModelRequest request(AgentInfo agent, List<Message> messages) {
+      return new ModelRequest(
+          agent.isMain() ? AgentInfo.MAIN : agent.name(),
+          model.id(),
+          system,
+          tools,
+          messages,
+          effort);
+    }
+  }
 
   /** The main agent's permission mode changed. */
   record Mode(PermissionMode mode) implements Entry {}
@@ -79,8 +98,15 @@ public sealed interface Entry {
     }
 
     public static Mail note(String about, String text) {
-      return new Mail(
-          Kind.NOTE, about, "<system-reminder>\n" + text + "\n</system-reminder>", null);
+      return new Mail(Kind.NOTE, about, reminder(text), null);
+    }
+
+    public static Mail context(String section, String text) {
+      return new Mail(Kind.CONTEXT, section, reminder(text), null);
+    }
+
+    private static String reminder(String text) {
+      return "<system-reminder>\n" + text + "\n</system-reminder>";
     }
   }
 
@@ -104,9 +130,37 @@ public sealed interface Entry {
    * A child is about to run, and owes one report.
    *
    * @param run how many runs it had ended before
+   * @param task in a few words
    */
-  record Spawned(String callId, String child, String name, boolean background, int run)
+  record Spawned(
+      String callId, String child, String name, boolean background, int run, @Nullable String task)
       implements Entry {}
+
+  /**
+   * A program started an agent, and waits for its outcome. The task itself is in that agent's
+   * journal.
+   */
+  record Delegated(String child, String name, String taskDigest) implements Entry {
+    public static Delegated of(String child, String name, String task) {
+      return new Delegated(child, name, Text.sha256(task));
+    }
+  }
+
+  /** That agent has its outcome. */
+  record DelegationEnded(String child, Usage usage) implements Entry {}
+
+  /** An agent of the session waits for an approval. */
+  record Asked(
+      String id,
+      AgentInfo agent,
+      Block.Call call,
+      String reason,
+      List<String> suggestedRules,
+      Path cwd)
+      implements Entry {}
+
+  /** That approval was answered, or its agent stopped. */
+  record Decided(String id) implements Entry {}
 
   /** A call has its result. */
   record Answered(Block.Result result, Tally tally) implements Entry {}
@@ -124,17 +178,37 @@ public sealed interface Entry {
   record CommandEnded(String id, boolean failed) implements Entry {}
 
   /**
-   * The limits that the program or its flags set for the prompt that follows. They come back if its
-   * run is continued.
+   * What the program or its flags restrict, from here on. It all comes back when the session is
+   * resumed; the schema only for unfinished work.
+   *
+   * @param cwd the session's own working folder, if it has one
+   * @param setForSession true if its limits were set for it alone, and so outrank a builder's
    */
   @Doc(name = "Terms")
   record RunLimits(
       List<String> deny,
       @Nullable List<String> builtInTools,
       @Nullable Budget budget,
-      @Nullable JsonNode outputSchema)
+      @Nullable JsonNode outputSchema,
+      @Nullable Integer maxTurns,
+      @Nullable Path cwd,
+      @Nullable ProjectLimits project,
+      @Nullable Boolean setForSession)
       implements Entry {
-    public static final RunLimits NONE = new RunLimits(List.of(), null, null, null);
+    public static final RunLimits NONE =
+        new RunLimits(List.of(), null, null, null, null, null, null, null);
+
+    public RunLimits denying(List<String> more) {
+      return new RunLimits(
+          Stream.concat(deny.stream(), more.stream()).distinct().toList(),
+          builtInTools,
+          budget,
+          outputSchema,
+          maxTurns,
+          cwd,
+          project,
+          setForSession);
+    }
   }
 
   /** Thinking blocks were dropped, because the prefix that they are signed for changed. */

@@ -16,7 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One agent's entries as JSON Lines. A line counts once its line break is written. */
 public final class Journal implements AutoCloseable {
-  private final Path file;
+  private final @Nullable Path file;
+  private final @Nullable Lease lease;
   private final Clock clock;
 
   /** Not a channel, which an interrupt would close. */
@@ -25,17 +26,23 @@ public final class Journal implements AutoCloseable {
   private long length;
 
   public Journal(Path file, Clock clock) {
+    this(file, null, clock);
+  }
+
+  Journal(@Nullable Path file, @Nullable Lease lease, Clock clock) {
     this.file = file;
+    this.lease = lease;
     this.clock = clock;
   }
 
-  public Path file() {
-    return file;
+  /** One that keeps nothing. */
+  public static Journal unwritten(Clock clock) {
+    return new Journal(null, null, clock);
   }
 
   /** Hands over each entry with its time. Appending then goes on after the last whole line. */
   public void replay(ObjLongConsumer<Entry> consumer) {
-    length = read(file, Integer.MAX_VALUE, consumer);
+    length = file != null && file.toFile().exists() ? read(file, Integer.MAX_VALUE, consumer) : 0;
   }
 
   /**
@@ -73,12 +80,16 @@ public final class Journal implements AutoCloseable {
   /** Appends an entry and gives its time. With {@code durable}, it also survives a power cut. */
   public long append(Entry entry, boolean durable) {
     long now = clock.millis();
+    if (file == null) {
+      return now;
+    }
     var line = new ByteArrayOutputStream(512);
     Json.write(((ObjectNode) Json.tree(entry)).put("at", now), line);
     line.write('\n');
     try {
       if (out == null) {
         out = new RandomAccessFile(file.toFile(), "rw");
+        checkLease();
         out.setLength(length); // drops what a crash or a full disk tore
         out.seek(length);
       }
@@ -87,6 +98,8 @@ public final class Journal implements AutoCloseable {
         out.getFD().sync();
       }
       length += line.size();
+      // After the write, so that the next holder either sees an intent or its call never runs.
+      checkLease();
       return now;
     } catch (IOException e) {
       close();
@@ -97,6 +110,17 @@ public final class Journal implements AutoCloseable {
               + DeputyException.describe(e)
               + ". Free some space, then go on with --continue.",
           e);
+    }
+  }
+
+  private void checkLease() {
+    if (lease != null) {
+      try {
+        lease.check();
+      } catch (DeputyException fenced) {
+        close();
+        throw fenced;
+      }
     }
   }
 

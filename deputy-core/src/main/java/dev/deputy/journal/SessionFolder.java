@@ -1,5 +1,6 @@
 package dev.deputy.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.DeputyException;
@@ -10,8 +11,11 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One session's journals and saved output, held under a lock so that only one process writes them.
@@ -25,7 +29,10 @@ public final class SessionFolder implements AutoCloseable {
 
   private final Path path;
   private final boolean temporary;
-  private final RandomAccessFile lock;
+
+  /** Null on a worker, which leases single journals instead. */
+  private final @Nullable RandomAccessFile lock;
+
   private boolean copy;
 
   SessionFolder(Path folder, boolean temporary) throws IOException {
@@ -50,6 +57,13 @@ public final class SessionFolder implements AutoCloseable {
     lock = file;
   }
 
+  /** A worker's view of a session that is open elsewhere. */
+  SessionFolder(Path folder) {
+    this.path = Disk.real(folder);
+    this.temporary = false;
+    this.lock = null;
+  }
+
   private DeputyException inUse() {
     return new DeputyException(
         "The session " + id() + " is open elsewhere. End that run first, or add --fork-session.");
@@ -61,7 +75,7 @@ public final class SessionFolder implements AutoCloseable {
 
   void copyFrom(Path original) throws IOException {
     copy = true;
-    for (Path file : SessionStore.journals(original)) {
+    for (Path file : journals(original)) {
       Files.copy(file, path.resolve(Disk.name(file)));
     }
   }
@@ -80,16 +94,50 @@ public final class SessionFolder implements AutoCloseable {
     return path.resolve("output");
   }
 
+  public Path newOutputFile() {
+    return output().resolve(Disk.randomId() + ".txt");
+  }
+
+  /** Keeps a text that is too long to show. */
+  public Path save(String text) {
+    try {
+      return Files.write(newOutputFile(), text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Journal openJournal(String agentId, Clock clock) {
+    if (lock != null) {
+      return new Journal(journal(agentId), clock);
+    }
+    try {
+      return agentId.equals(AgentInfo.MAIN)
+          ? Journal.unwritten(clock)
+          : new Journal(journal(agentId), Lease.acquire(journal(agentId)), clock);
+    } catch (IOException e) {
+      throw new DeputyException(
+          "Cannot take over " + journal(agentId) + ": " + DeputyException.describe(e), e);
+    }
+  }
+
+  static List<Path> journals(Path folder) {
+    return Disk.list(folder).stream().filter(file -> Disk.name(file).endsWith(".jsonl")).toList();
+  }
+
   public Path journal(String agentId) {
     return journal(path, agentId);
   }
 
-  public static Path journal(Path folder, String agentId) {
+  static Path journal(Path folder, String agentId) {
     return folder.resolve(agentId + ".jsonl");
   }
 
   @Override
   public void close() {
+    if (lock == null) {
+      return;
+    }
     try (lock) {
       if (temporary) {
         Disk.deleteTree(requireNonNull(path.getParent()));

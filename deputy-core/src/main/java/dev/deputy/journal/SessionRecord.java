@@ -3,8 +3,6 @@ package dev.deputy.journal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.deputy.base.DeputyException;
-import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
@@ -17,13 +15,16 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A session's tree of agents, read from its journals. It needs no lock, so it also shows a session
  * that is running.
  */
-public record SessionRecord(String id, AgentRecord main) {
+final class SessionRecord {
+  private SessionRecord() {}
+
   /** One journal's totals. */
   private static final class Totals {
     final List<Outcome> outcomes = new ArrayList<>();
@@ -84,9 +85,9 @@ public record SessionRecord(String id, AgentRecord main) {
     }
   }
 
-  public static SessionRecord read(Path folder) {
+  static Optional<AgentRecord> read(Path folder) {
     Map<String, List<Totals>> byParent = new HashMap<>();
-    for (Path file : SessionStore.journals(folder)) {
+    for (Path file : SessionFolder.journals(folder)) {
       var totals = new Totals();
       Journal.read(file, Integer.MAX_VALUE, totals::add);
       if (totals.info != null) {
@@ -95,12 +96,8 @@ public record SessionRecord(String id, AgentRecord main) {
             .add(totals);
       }
     }
-    List<Totals> roots = byParent.get("");
-    if (roots == null) {
-      throw new DeputyException("Nothing has happened in this session yet.");
-    }
-    return new SessionRecord(
-        Disk.name(folder), record(roots.getFirst(), Map.of(), byParent, folder));
+    return Optional.ofNullable(byParent.get(""))
+        .map(roots -> record(roots.getFirst(), Map.of(), byParent, folder));
   }
 
   private static AgentRecord record(

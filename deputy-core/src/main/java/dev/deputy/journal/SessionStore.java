@@ -4,6 +4,11 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.permission.OtherSessions;
+import dev.deputy.stored.AgentRecord;
+import dev.deputy.stored.SessionSummary;
+import dev.deputy.stored.Sessions;
+import dev.deputy.stored.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,45 +19,31 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions kept under one folder. With no folder, sessions last only until they are closed. */
-public record SessionStore(@Nullable Path root) {
-  /**
-   * A kept session.
-   *
-   * @param cwd where it ran
-   * @param title its first prompt or task
-   */
-  public record Summary(String id, Path folder, Path cwd, Instant modified, String title) {}
-
-  /** A random UUID. It is no secret, and {@code SecureRandom} is slow to start. */
-  public static String newId() {
-    ThreadLocalRandom random = ThreadLocalRandom.current();
-    return new UUID(
-            (random.nextLong() & ~0xF000L) | 0x4000, (random.nextLong() >>> 2) | Long.MIN_VALUE)
-        .toString();
-  }
+public record SessionStore(@Nullable Path root) implements Sessions {
 
   /** Starts a session, perhaps as a copy of another. */
-  public SessionFolder create(String id, @Nullable Summary original, boolean keep) {
-    if (id.length() != 36 || !id.chars().allMatch(c -> c == '-' || HexFormat.isHexDigit(c))) {
+  public SessionFolder create(String id, @Nullable SessionSummary original, boolean keep) {
+    if (!isId(id)) {
       throw new DeputyException(
-          "'" + id + "' is not a session id. Give a UUID, such as " + newId() + ".");
+          "'" + id + "' is not a session id. Give a UUID, such as " + Disk.randomUuid() + ".");
     }
     try {
       boolean temporary = root == null || !keep;
-      Path path = (root == null || !keep ? Files.createTempDirectory("deputy") : root).resolve(id);
+      Path path =
+          (root == null || !keep ? Files.createTempDirectory(OtherSessions.TEMPORARY_PREFIX) : root)
+              .resolve(id);
       if (Files.exists(path)) {
         throw new DeputyException(
             "The session " + id + " already exists. Use --resume to go on with it.");
       }
       var folder = new SessionFolder(path, temporary);
       if (original != null) {
-        folder.copyFrom(original.folder);
+        folder.copyFrom(original.folder());
       }
       return folder;
     } catch (IOException e) {
@@ -64,8 +55,8 @@ public record SessionStore(@Nullable Path root) {
     }
   }
 
-  public SessionFolder open(Summary session) {
-    return open(session.folder);
+  public SessionFolder open(SessionSummary session) {
+    return open(session.folder());
   }
 
   private static SessionFolder open(Path folder) {
@@ -76,8 +67,8 @@ public record SessionStore(@Nullable Path root) {
     }
   }
 
-  /** The sessions that ran in this folder, or with null anywhere; the newest first. */
-  public Stream<Summary> list(@Nullable Path cwd) {
+  @Override
+  public Stream<SessionSummary> list(@Nullable Path cwd) {
     Map<Path, Long> modified = new HashMap<>();
     folders()
         .forEach(
@@ -87,7 +78,7 @@ public record SessionStore(@Nullable Path root) {
     return modified.entrySet().stream()
         .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
         .flatMap(entry -> summary(entry.getKey()).stream())
-        .filter(session -> cwd == null || session.cwd.equals(cwd));
+        .filter(session -> cwd == null || session.cwd().equals(cwd));
   }
 
   /** Opens the session of exactly this id, or starts it. */
@@ -101,9 +92,37 @@ public record SessionStore(@Nullable Path root) {
         : create(id, null, keep);
   }
 
-  /** The session whose id starts like this. */
-  public Summary find(String prefix) {
-    List<Summary> found =
+  /** The session of exactly this id. */
+  public SessionSummary get(String id) {
+    return (root == null || !isId(id)
+            ? Optional.<SessionSummary>empty()
+            : summary(root.resolve(id)))
+        .orElseThrow(
+            () -> new DeputyException("No session has the id '" + id + "'. Give the whole id."));
+  }
+
+  /** Opens a session for a worker, beside the process that holds it. */
+  public SessionFolder join(String id) {
+    return new SessionFolder(get(id).folder());
+  }
+
+  private static boolean isId(String id) {
+    return id.length() == 36 && id.chars().allMatch(c -> c == '-' || HexFormat.isHexDigit(c));
+  }
+
+  @Override
+  public Optional<AgentRecord> read(Path folder) {
+    return SessionRecord.read(folder);
+  }
+
+  @Override
+  public void readSteps(Path journal, Consumer<Step> steps) {
+    Steps.read(journal, steps);
+  }
+
+  @Override
+  public SessionSummary find(String prefix) {
+    List<SessionSummary> found =
         folders().stream()
             .filter(folder -> Disk.name(folder).startsWith(prefix))
             .flatMap(folder -> summary(folder).stream())
@@ -118,7 +137,8 @@ public record SessionStore(@Nullable Path root) {
     return found.getFirst();
   }
 
-  public void remove(Summary session) {
+  @Override
+  public void remove(SessionSummary session) {
     try (SessionFolder held = open(session)) {
       Disk.deleteTree(held.path());
     } catch (IOException e) {
@@ -140,15 +160,11 @@ public record SessionStore(@Nullable Path root) {
     }
   }
 
-  public static List<Path> journals(Path folder) {
-    return Disk.list(folder).stream().filter(file -> Disk.name(file).endsWith(".jsonl")).toList();
-  }
-
   private List<Path> folders() {
     return root == null ? List.of() : Disk.list(root);
   }
 
-  private static Optional<Summary> summary(Path folder) {
+  private static Optional<SessionSummary> summary(Path folder) {
     Path main = SessionFolder.journal(folder, AgentInfo.MAIN);
     List<Entry> head = new ArrayList<>();
     try {
@@ -169,7 +185,7 @@ public record SessionStore(@Nullable Path root) {
             .findFirst()
             .orElse("(agents run by a program or a batch)");
     return Optional.of(
-        new Summary(
+        new SessionSummary(
             Disk.name(folder),
             folder,
             start.cwd(),

@@ -2,6 +2,7 @@ package dev.deputy.journal;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Text;
 import dev.deputy.event.Outcome;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An agent's state, as a fold over its journal. A live agent and one recovered after a crash get
- * theirs by the same steps. The caller synchronises.
+ * theirs by the same steps. The caller holds a lock.
  */
 public final class Transcript {
   /** What counts only within one run: from a prompt to its outcome. */
@@ -82,12 +83,14 @@ public final class Transcript {
   private final Set<String> intents = new HashSet<>();
   private final Map<String, Entry.Spawned> owing = new LinkedHashMap<>();
   private final Map<String, Entry.Spawned> spawnedByCall = new HashMap<>();
+  private final Map<String, Entry.Delegated> delegations = new LinkedHashMap<>();
+  private final Map<String, Entry.Asked> questions = new LinkedHashMap<>();
   private Entry.@Nullable Start start;
   private Entry.@Nullable Setup setup;
   private @Nullable PermissionMode mode;
   private @Nullable Outcome lastOutcome;
   private final Map<String, String> commands = new LinkedHashMap<>();
-  private Entry.RunLimits terms = Entry.RunLimits.NONE;
+  private Entry.RunLimits limits = Entry.RunLimits.NONE;
   private Run run = new Run();
   private Usage endedUsage = Usage.NONE;
   private long endedMillis;
@@ -120,7 +123,7 @@ public final class Transcript {
       }
       case Entry.Answered answered -> answer(answered, at);
       case Entry.Compacted compacted -> compact(compacted.summary(), compacted.room());
-      case Entry.RunLimits next -> terms = next;
+      case Entry.RunLimits next -> limits = next;
       case Entry.CommandStarted command -> commands.put(command.id(), command.command());
       case Entry.CommandEnded command -> {
         commands.remove(command.id());
@@ -130,6 +133,14 @@ public final class Transcript {
       }
       case Entry.ThinkingDropped _ -> history.dropThinking();
       case Entry.Repaired repaired -> repaired.rewrites().forEach(this::rewrite);
+      case Entry.Delegated delegated -> delegations.put(delegated.child(), delegated);
+      case Entry.DelegationEnded ended -> {
+        delegations.remove(ended.child());
+        endedUsage = endedUsage.plus(ended.usage());
+        dropQuestionsOfEndedWork();
+      }
+      case Entry.Asked asked -> questions.put(asked.id(), asked);
+      case Entry.Decided decided -> questions.remove(decided.id());
       case Entry.End end -> end(end.outcome());
     }
   }
@@ -223,8 +234,17 @@ public final class Transcript {
     String waiting =
         owing.isEmpty()
             ? ""
-            : "\n\nThese subagents are still running and will report: "
-                + String.join(", ", owing.keySet());
+            : "\n\nThese subagents are still running and will report:"
+                + owing.values().stream()
+                    .map(
+                        child ->
+                            "\n- "
+                                + child.child()
+                                + " ("
+                                + child.name()
+                                + "): "
+                                + requireNonNullElse(child.task(), ""))
+                    .collect(joining());
     Stream<String> texts =
         Stream.of(
                 context.values().stream()
@@ -257,12 +277,20 @@ public final class Transcript {
                       !(block instanceof Block.Words(String text) && context.containsValue(text)))
               .toList();
     }
-    endedUsage = endedUsage.plus(outcome.tally().usage());
+    endedUsage = endedUsage.plus(run.tally.usage());
     endedMillis += outcome.millis();
     runsEnded++;
     run = new Run();
     awaitsReply = false;
     undelivered.removeIf(mail -> mail.kind() == Mail.Kind.NOTE);
+    dropQuestionsOfEndedWork();
+  }
+
+  /** After a crash, a call may end without its question being asked again. */
+  private void dropQuestionsOfEndedWork() {
+    if (delegations.isEmpty() && !isUnfinished()) {
+      questions.clear();
+    }
   }
 
   public Entry.Start start() {
@@ -344,8 +372,8 @@ public final class Transcript {
     return refused;
   }
 
-  public Entry.RunLimits terms() {
-    return terms;
+  public Entry.RunLimits limits() {
+    return limits;
   }
 
   /** Its background commands, by id. */
@@ -379,7 +407,18 @@ public final class Transcript {
     return !owing.isEmpty();
   }
 
-  public boolean isOwedBy(String child) {
-    return owing.containsKey(child);
+  /** How this child was started, if it has yet to report. */
+  public Entry.@Nullable Spawned owedBy(String child) {
+    return owing.get(child);
+  }
+
+  /** The agents that a program started and that have no outcome yet, by id. */
+  public Map<String, Entry.Delegated> delegations() {
+    return new LinkedHashMap<>(delegations);
+  }
+
+  /** The session's open approvals, by id. */
+  public Map<String, Entry.Asked> questions() {
+    return new LinkedHashMap<>(questions);
   }
 }

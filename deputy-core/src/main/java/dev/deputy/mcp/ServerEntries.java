@@ -68,10 +68,8 @@ public final class ServerEntries {
 
   /** Whether {@code allowedMcpServers} and {@code deniedMcpServers} let it run. */
   public static boolean isPermitted(ServerEntry entry, Settings settings) {
-    JsonNode allowed = settings.get("/allowedMcpServers");
-    return settings.layers().stream()
-            .flatMap(layer -> layer.values().path("deniedMcpServers").valueStream())
-            .noneMatch(rule -> matches(entry, rule))
+    JsonNode allowed = settings.allowedServers();
+    return settings.deniedServers().stream().noneMatch(rule -> matches(entry, rule))
         && (allowed.isMissingNode()
             || allowed.valueStream().anyMatch(rule -> matches(entry, rule)));
   }

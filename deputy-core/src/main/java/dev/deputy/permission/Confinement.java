@@ -7,7 +7,7 @@ import dev.deputy.base.Text;
 import dev.deputy.process.Sandbox;
 import dev.deputy.process.Sandbox.Access;
 import dev.deputy.process.Sandbox.Area;
-import dev.deputy.settings.Settings;
+import dev.deputy.settings.SandboxSettings;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -29,12 +29,12 @@ import java.util.stream.Stream;
  * @param readable further folders that must stay visible
  */
 public record Confinement(
-    Limits limits, Settings settings, List<Path> folders, List<Path> readable) {
+    Limits limits, SandboxSettings settings, List<Path> folders, List<Path> readable) {
   /** Bubblewrap takes 9,000 arguments. */
   private static final int MAX_AREAS = 2500;
 
   public Sandbox sandbox() throws IOException {
-    boolean forAll = settings.isOn("/sandbox/enabled");
+    boolean forAll = settings.enabled();
     WorkingFolder.Isolation worktree = limits.workingFolder().worktree();
     boolean open = limits.scopes().isEmpty() && !forAll;
     List<Area> areas = new ArrayList<>();
@@ -63,6 +63,13 @@ public record Confinement(
             .forEach(pointer -> add(folder.resolve(pointer), Access.READ, areas));
       }
     }
+    OtherSessions others = limits.otherSessions();
+    if (others != null && others.root() != null) {
+      add(others.root(), Access.NONE, areas);
+      readable.stream()
+          .filter(folder -> folder.startsWith(others.own()))
+          .forEach(folder -> add(folder, Access.READ, areas));
+    }
     addDenied(areas);
     if (areas.size() > MAX_AREAS) {
       throw new IOException(
@@ -70,12 +77,7 @@ public record Confinement(
               + Text.grouped(MAX_AREAS)
               + " files, more than a sandbox can hide one by one. The user can deny their folder instead.");
     }
-    return new Sandbox(
-        open,
-        areas,
-        !forAll
-            || (settings.list("/sandbox/network/allowedDomains").contains("*")
-                && settings.list("/sandbox/network/deniedDomains").isEmpty()));
+    return new Sandbox(open, areas, !forAll || settings.network());
   }
 
   /**
@@ -83,7 +85,7 @@ public record Confinement(
    * checked after the command.
    */
   public List<Path> absent() {
-    boolean forAll = settings.isOn("/sandbox/enabled");
+    boolean forAll = settings.enabled();
     List<Rule> rules = denyRules();
     List<Path> writable = writable(forAll);
     Stream<Path> guarded =
@@ -107,19 +109,17 @@ public record Confinement(
   /** The deny rules, and the sandbox's own lists as rules. */
   private List<Rule> denyRules() {
     List<Rule> rules = new ArrayList<>(limits.rules().deny());
-    Map.of("denyRead", "Read", "denyWrite", "Edit")
+    Map.of("Read", settings.denyRead(), "Edit", settings.denyWrite())
         .forEach(
-            (list, tool) ->
-                settings
-                    .list("/sandbox/filesystem/" + list)
-                    .forEach(
-                        path ->
-                            rules.add(
-                                new Rule(
-                                    tool + "(" + path + ")",
-                                    "sandbox",
-                                    limits.rules().anchors(),
-                                    true))));
+            (tool, paths) ->
+                paths.forEach(
+                    path ->
+                        rules.add(
+                            new Rule(
+                                tool + "(" + path + ")",
+                                "sandbox",
+                                limits.rules().anchors(),
+                                true))));
     return rules;
   }
 
@@ -135,9 +135,7 @@ public record Confinement(
       Stream<Path> usual =
           Stream.concat(
               folders.stream(),
-              forAll
-                  ? configured("allowWrite").stream().filter(Files::isDirectory)
-                  : Stream.empty());
+              forAll ? allowedWrites().stream().filter(Files::isDirectory) : Stream.empty());
       return worktree == null
           ? usual.toList()
           : Stream.concat(
@@ -222,8 +220,8 @@ public record Confinement(
     return hidden;
   }
 
-  private List<Path> configured(String list) {
-    return settings.list("/sandbox/filesystem/" + list).stream()
+  private List<Path> allowedWrites() {
+    return settings.allowWrite().stream()
         .map(
             path ->
                 Disk.real(

@@ -7,6 +7,7 @@ import dev.deputy.base.Json;
 import dev.deputy.process.ReadOnly;
 import dev.deputy.process.Sandbox;
 import dev.deputy.process.Script;
+import dev.deputy.tool.Effect;
 import dev.deputy.util.Walk;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param scopes its own write scope and those of its ancestors
  * @param memory its memory folder, which it may always use
  * @param memoryOnly the tools that it has only for its memory
+ * @param otherSessions null if it may read them
  */
 public record Limits(
     Rules rules,
@@ -29,7 +31,8 @@ public record Limits(
     ToolList tools,
     List<WriteScope> scopes,
     @Nullable Path memory,
-    Set<String> memoryOnly) {
+    Set<String> memoryOnly,
+    @Nullable OtherSessions otherSessions) {
   /**
    * Why the call may not run, or null.
    *
@@ -63,8 +66,22 @@ public record Limits(
 
   /** Which deny rule forbids the call, in words, or null. */
   public @Nullable String denial(Action action) {
+    if (otherSessions != null
+        && (action.trees().stream().anyMatch(otherSessions::lieBelow)
+            || action.needs().stream()
+                .anyMatch(
+                    need ->
+                        need instanceof RequiredAccess.Touch touch
+                            && otherSessions.contain(touch.real())))) {
+      return "That would reach the files of other sessions. Name a narrower path.";
+    }
     Rule denied = Rules.catching(rules.deny(), action);
     return denied == null ? null : "The rule " + denied + " denies this.";
+  }
+
+  /** The same, for a tool's use on an agent or a skill. */
+  public @Nullable String denial(String tool, String subject) {
+    return denial(Action.of(tool, Json.object(), new Effect.Harmless(subject), workingFolder));
   }
 
   private @Nullable String commandRefusal(Action action, Script script, BooleanSupplier sandboxed) {
@@ -206,6 +223,9 @@ public record Limits(
   }
 
   public boolean mayRead(Path real) {
+    if (otherSessions != null && otherSessions.contain(real)) {
+      return false;
+    }
     if (rules.deny().isEmpty() && rules.ask().isEmpty()) {
       return true;
     }

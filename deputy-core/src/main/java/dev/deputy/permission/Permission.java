@@ -6,6 +6,7 @@ import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -21,46 +22,56 @@ public record Permission(
     List<Path> folders,
     List<Path> readable,
     List<Rule> grants) {
+  /**
+   * Somebody must approve the call.
+   *
+   * @param personOnly whether auto mode's judge may not
+   */
+  public record Ask(String reason, boolean personOnly) {}
+
   /** Allow rules so wide that they would leave auto mode's judge nothing to see. */
   private static final String BROAD =
       "Bash(\\((\\*|(python3?|node|ruby|perl|sh|bash|zsh|npx|npm run|env|sudo|eval|xargs)[ :]?\\*)\\))?";
 
-  /** With {@code vouchedFor}, a hook or the sandbox stands in for an allow rule. */
-  public Verdict judge(Action action, boolean vouchedFor) {
+  /**
+   * Empty if it runs unasked. With {@code vouchedFor}, a hook or the sandbox stands in for an allow
+   * rule.
+   */
+  public Optional<Ask> judge(Action action, boolean vouchedFor) {
     Rule asks = Rules.catching(limits.rules().ask(), action);
     if (asks != null) {
-      return new Verdict.Ask("the rule " + asks + " asks first", true);
+      return Optional.of(new Ask("the rule " + asks + " asks first", true));
     }
     Path guarded = limits.firstIn(action, limits.rules().ask(), false);
     if (guarded != null) {
-      return new Verdict.Ask("it reaches " + guarded + ", which a rule asks about", true);
+      return Optional.of(new Ask("it reaches " + guarded + ", which a rule asks about", true));
     }
     if (action.effect() instanceof Effect.Asks) {
-      return new Verdict.Ask("it is a question for the user", true);
+      return Optional.of(new Ask("it is a question for the user", true));
     }
     if (action.script() != null && Protected.removesCritical(action, limits.workingFolder())) {
-      return new Verdict.Ask("it removes a critical folder", false);
+      return Optional.of(new Ask("it removes a critical folder", false));
     }
     if (action.isUnparsed()
         && limits.rules().ask().stream().anyMatch(rule -> rule.names(action.tool()))) {
-      return new Verdict.Ask("it cannot be checked against the ask rules", true);
+      return Optional.of(new Ask("it cannot be checked against the ask rules", true));
     }
     if (mode == PermissionMode.BYPASS_PERMISSIONS || limits.isMemory(action)) {
-      return new Verdict.Allow();
+      return Optional.empty();
     }
     for (RequiredAccess need : action.needs()) {
       if (need instanceof RequiredAccess.Touch touch
           && touch.writes()
           && touch.spellings().stream()
               .anyMatch(path -> Protected.is(path, limits.workingFolder()))) {
-        return new Verdict.Ask(touch.real() + " is a protected path", false);
+        return Optional.of(new Ask(touch.real() + " is a protected path", false));
       }
     }
     if (vouchedFor) {
-      return new Verdict.Allow();
+      return Optional.empty();
     }
     if (action.isUnparsed()) {
-      return new Verdict.Ask("the command cannot be parsed; write it more plainly", false);
+      return Optional.of(new Ask("the command cannot be parsed; write it more plainly", false));
     }
     List<Rule> allow =
         Stream.concat(limits.rules().allow().stream(), grants.stream())
@@ -79,10 +90,10 @@ public record Permission(
               && need instanceof RequiredAccess.Touch touch
               && !action.redirected().contains(touch.real());
       if (!byRule && !operand && !isUnasked(need)) {
-        return new Verdict.Ask(describe(need), false);
+        return Optional.of(new Ask(describe(need), false));
       }
     }
-    return new Verdict.Allow();
+    return Optional.empty();
   }
 
   private boolean isUnasked(RequiredAccess need) {

@@ -23,7 +23,7 @@ public final class Rules {
 
   public Rules(Settings settings, Path cwd, @Nullable Path home) {
     anchors = new Rule.Anchors(cwd, cwd, home);
-    managedOnly = settings.isPolicy("/allowManagedPermissionRulesOnly");
+    managedOnly = settings.allowsOnlyManagedRules();
     for (Settings.Layer layer : settings.layers()) {
       if (managedOnly && layer.source() != SettingSource.MANAGED) {
         continue;

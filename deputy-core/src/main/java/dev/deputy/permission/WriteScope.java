@@ -14,6 +14,16 @@ import java.util.List;
  * @param root the folder that its patterns start from
  */
 public record WriteScope(String reason, Path root, List<String> patterns, Host host) {
+  private static final String PLAN_MODE = "plan mode";
+
+  public static WriteScope planMode(Path cwd, Host host) {
+    return new WriteScope(PLAN_MODE, cwd, List.of(), host);
+  }
+
+  public boolean isPlanMode() {
+    return reason.equals(PLAN_MODE);
+  }
+
   boolean allows(Path real) {
     return patterns.stream()
         .anyMatch(

@@ -44,7 +44,7 @@ public record Plugin(String name, Path root, JsonNode manifest, Map<String, Stri
       }
       ids.put(Disk.real(folder), "");
     }
-    for (var entry : settings.members("/enabledPlugins").properties()) {
+    for (var entry : settings.enabledPlugins().properties()) {
       if (entry.getValue().asBoolean(false)) {
         installed(entry.getKey(), host, cwd)
             .ifPresentOrElse(

@@ -128,6 +128,18 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
           .forEach(helper -> mount(new Area(helper, Access.NONE), options));
     }
     areas.forEach(area -> mount(area, options));
+    // Last, since a later area may need a mount point inside a hidden folder.
+    areas.stream()
+        .filter(area -> area.access == Access.NONE && Files.isDirectory(area.path))
+        .filter(
+            area ->
+                areas.stream()
+                    .noneMatch(
+                        outer ->
+                            outer.access == Access.NONE
+                                && !outer.path.equals(area.path)
+                                && area.path.startsWith(outer.path)))
+        .forEach(area -> options.addAll(List.of("--remount-ro", area.path.toString())));
     options.addAll(List.of("--chdir", cwd.toString(), "--"));
     return options;
   }
@@ -140,7 +152,7 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
           case READ -> List.of("--ro-bind", path, path);
           case NONE ->
               Files.isDirectory(area.path)
-                  ? List.of("--tmpfs", path, "--remount-ro", path)
+                  ? List.of("--tmpfs", path)
                   : List.of("--ro-bind", "/dev/null", path);
         });
   }

@@ -5,7 +5,7 @@ import dev.deputy.model.Block;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelRequest;
 import dev.deputy.model.ToolSpec;
-import dev.deputy.run.Options;
+import dev.deputy.project.Options;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;

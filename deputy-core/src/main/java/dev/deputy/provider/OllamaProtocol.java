@@ -7,7 +7,7 @@ import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
-import dev.deputy.run.Options;
+import dev.deputy.project.Options;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -6,11 +6,13 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.SettingSource;
 import dev.deputy.base.Text;
+import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -235,12 +237,140 @@ public final class Settings {
     return notices;
   }
 
-  /** The strongest value at a JSON pointer such as {@code /sandbox/enabled}, or a missing node. */
-  public JsonNode get(String pointer) {
+  /** The main agent's name. */
+  public @Nullable String mainAgent() {
+    return text("/agent");
+  }
+
+  public @Nullable String model() {
+    return text("/model");
+  }
+
+  /** The model that anything but the project's shared file sets. */
+  public @Nullable String usersOwnModel() {
+    return Json.text(get("/model", layer -> layer.source != SettingSource.PROJECT));
+  }
+
+  public @Nullable String effortLevel() {
+    return text("/effortLevel");
+  }
+
+  public ObjectNode providers() {
+    return members("/providers");
+  }
+
+  public Map<String, String> modelAliases() {
+    return Json.textMap(members("/modelAliases"));
+  }
+
+  public @Nullable String apiKeyHelper() {
+    return text("/apiKeyHelper");
+  }
+
+  public Map<String, String> env() {
+    return Json.textMap(members("/env"));
+  }
+
+  public @Nullable PermissionMode defaultMode() {
+    String mode = text("/permissions/defaultMode");
+    return mode == null ? null : PermissionMode.parse(mode);
+  }
+
+  public boolean disables(PermissionMode mode) {
+    List<String> values =
+        mode == PermissionMode.BYPASS_PERMISSIONS
+            ? list("/permissions/disableBypassPermissionsMode")
+            : mode == PermissionMode.AUTO ? list("/permissions/disableAutoMode") : List.of();
+    return values.stream().anyMatch(value -> !value.equals("false"));
+  }
+
+  public boolean allowsOnlyManagedRules() {
+    return isPolicy("/allowManagedPermissionRulesOnly");
+  }
+
+  public List<String> additionalDirectories() {
+    return list("/permissions/additionalDirectories");
+  }
+
+  public boolean allowsManagedHooks() {
+    return !isPolicy("/disableAllHooks");
+  }
+
+  public boolean allowsOwnHooks() {
+    return !isOn("/disableAllHooks") && !isPolicy("/allowManagedHooksOnly");
+  }
+
+  /** Null if http hooks may use any address. */
+  public @Nullable List<String> allowedHttpHookUrls() {
+    return get("/allowedHttpHookUrls").isMissingNode() ? null : list("/allowedHttpHookUrls");
+  }
+
+  public SandboxSettings sandbox() {
+    boolean enabled = isOn("/sandbox/enabled");
+    return new SandboxSettings(
+        enabled,
+        isOn("/sandbox/failIfUnavailable"),
+        enabled
+            && get("/sandbox/enabled", Layer::trusted).asBoolean(false)
+            && get("/sandbox/autoAllowBashIfSandboxed").asBoolean(true),
+        !enabled
+            || (list("/sandbox/network/allowedDomains").contains("*")
+                && list("/sandbox/network/deniedDomains").isEmpty()),
+        list("/sandbox/filesystem/allowWrite"),
+        list("/sandbox/filesystem/denyRead"),
+        list("/sandbox/filesystem/denyWrite"));
+  }
+
+  /** A missing node if any server may run. */
+  public JsonNode allowedServers() {
+    return get("/allowedMcpServers");
+  }
+
+  public List<JsonNode> deniedServers() {
+    return layers.stream()
+        .flatMap(layer -> layer.values.path("deniedMcpServers").valueStream())
+        .toList();
+  }
+
+  public List<String> disabledProjectServers() {
+    return list("/disabledMcpjsonServers");
+  }
+
+  public ObjectNode enabledPlugins() {
+    return members("/enabledPlugins");
+  }
+
+  public boolean disablesSkillCommands() {
+    return isOn("/disableSkillShellExecution");
+  }
+
+  public List<String> excludedInstructions() {
+    return list("/claudeMdExcludes");
+  }
+
+  public int maxAgentsPerPrompt() {
+    return get("/maxAgentsPerPrompt").asInt(1000);
+  }
+
+  /** 0 if sessions are kept for ever. */
+  public int cleanupPeriodDays() {
+    return get("/cleanupPeriodDays").asInt(0);
+  }
+
+  public @Nullable String searxngUrl() {
+    return text("/searxngUrl");
+  }
+
+  public @Nullable String statusLineCommand() {
+    return text("/statusLine/command");
+  }
+
+  /** The strongest value at a JSON pointer, or a missing node. */
+  private JsonNode get(String pointer) {
     return get(pointer, _ -> true);
   }
 
-  public JsonNode get(String pointer, Predicate<Layer> among) {
+  private JsonNode get(String pointer, Predicate<Layer> among) {
     return layers.stream()
         .filter(among)
         .map(layer -> layer.values.at(pointer))
@@ -249,25 +379,25 @@ public final class Settings {
         .orElse(MissingNode.getInstance());
   }
 
-  public @Nullable String text(String pointer) {
+  private @Nullable String text(String pointer) {
     return Json.text(get(pointer));
   }
 
-  public boolean isOn(String pointer) {
+  private boolean isOn(String pointer) {
     return get(pointer).asBoolean(false);
   }
 
   /** Whether the organisation's policy turns this on. */
-  public boolean isPolicy(String pointer) {
+  private boolean isPolicy(String pointer) {
     return get(pointer, layer -> layer.source == SettingSource.MANAGED).asBoolean(false);
   }
 
-  public List<String> list(String pointer) {
+  private List<String> list(String pointer) {
     return layers.stream().flatMap(layer -> Json.texts(layer.values.at(pointer)).stream()).toList();
   }
 
   /** The members of this object from every source; the strongest wins each name. */
-  public ObjectNode members(String pointer) {
+  private ObjectNode members(String pointer) {
     ObjectNode merged = Json.object();
     for (Layer layer : layers.reversed()) {
       if (layer.values.at(pointer) instanceof ObjectNode members) {

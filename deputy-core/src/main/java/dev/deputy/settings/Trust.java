@@ -18,6 +18,9 @@ import tools.jackson.databind.node.ObjectNode;
  * worktrees.
  */
 public final class Trust {
+  public static final String HOW_TO_GIVE =
+      "If you trust the folder, run deputy trust, or pass --trust.";
+
   private static final int FORMAT = 1;
 
   private final Host host;

@@ -2,6 +2,7 @@ package dev.deputy.tool;
 
 import dev.deputy.model.ToolSpec;
 import java.io.IOException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -28,12 +29,26 @@ public interface Tool<I> {
   /** A tool that changes something outside, so each call needs an allow rule or an approval. */
   static <I extends Record> Tool<I> of(
       String name, String description, Class<I> input, Function<I, Object> body) {
+    return new FunctionTool<>(
+        ToolSpec.of(name, description, input), input, (value, _) -> body.apply(value), false);
+  }
+
+  /** As {@link #of}, for a body that needs its session or working folder. */
+  static <I extends Record> Tool<I> withContext(
+      String name, String description, Class<I> input, BiFunction<I, ToolContext, Object> body) {
     return new FunctionTool<>(ToolSpec.of(name, description, input), input, body, false);
   }
 
   /** A tool that only looks something up, and runs unasked. */
   static <I extends Record> Tool<I> readOnly(
       String name, String description, Class<I> input, Function<I, Object> body) {
+    return new FunctionTool<>(
+        ToolSpec.of(name, description, input), input, (value, _) -> body.apply(value), true);
+  }
+
+  /** As {@link #readOnly}, for a body that needs its session or working folder. */
+  static <I extends Record> Tool<I> readOnlyWithContext(
+      String name, String description, Class<I> input, BiFunction<I, ToolContext, Object> body) {
     return new FunctionTool<>(ToolSpec.of(name, description, input), input, body, true);
   }
 }

@@ -1,10 +1,14 @@
 package dev.deputy.tool;
 
+import dev.deputy.base.SessionInfo;
 import java.io.IOException;
 import java.nio.file.Path;
 
 /** What a tool may know of the agent that calls it. */
 public interface ToolContext {
+  /** The session that the agent belongs to. */
+  SessionInfo session();
+
   /** The id of this call. */
   String callId();
 

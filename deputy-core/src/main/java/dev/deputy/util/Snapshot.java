@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Snapshot<T> {
   private final Supplier<T> reader;
-  private @Nullable T value;
+  private final Mutex mutex = new Mutex();
+  private volatile @Nullable T value;
   private long takenAt;
 
   public Snapshot(Supplier<T> reader) {
@@ -18,21 +19,25 @@ public final class Snapshot<T> {
   }
 
   /** A reading begun no earlier than this {@link System#nanoTime}. */
-  public synchronized T since(long nanoTime) {
-    if (value == null || takenAt - nanoTime < 0) {
-      long now = System.nanoTime();
-      value = reader.get();
-      takenAt = now;
-    }
-    return value;
+  public T since(long nanoTime) {
+    return mutex.hold(() -> value == null || takenAt - nanoTime < 0 ? read() : value);
   }
 
-  public synchronized T latest() {
-    return value == null ? since(0) : value;
+  public T latest() {
+    T last = value;
+    return last != null ? last : mutex.hold(() -> value == null ? read() : value);
   }
 
   /** The last reading, without taking one. */
-  public synchronized Optional<T> taken() {
+  public Optional<T> taken() {
     return Optional.ofNullable(value);
+  }
+
+  private T read() {
+    long now = System.nanoTime();
+    T fresh = reader.get();
+    value = fresh;
+    takenAt = now;
+    return fresh;
   }
 }

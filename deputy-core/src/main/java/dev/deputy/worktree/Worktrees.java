@@ -12,6 +12,8 @@ import dev.deputy.base.TextFile;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.process.Git;
 import dev.deputy.stored.Draft;
+import dev.deputy.stored.Drafts;
+import dev.deputy.util.Mutex;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -34,9 +36,9 @@ import tools.jackson.databind.node.ObjectNode;
  * Creates, reviews and removes drafts. Nothing is removed on its own unless git confirms that it is
  * untouched.
  */
-public record Worktrees(Map<String, String> env) {
+public record Worktrees(Map<String, String> env) implements Drafts {
   /** Git does not guard its list of worktrees against changes made at the same time. */
-  private static final Object LIST_LOCK = new Object();
+  private static final Mutex LIST_LOCK = new Mutex();
 
   private interface Step {
     void run() throws IOException;
@@ -134,7 +136,7 @@ public record Worktrees(Map<String, String> env) {
     return draft;
   }
 
-  /** The ignored files that the agent created or changed. They are no part of a patch. */
+  @Override
   public List<String> ignoredWork(Draft draft) throws IOException {
     List<String> names = new ArrayList<>();
     for (String name : ignoredFiles(new Git(intact(draft).path(), env))) {
@@ -146,21 +148,23 @@ public record Worktrees(Map<String, String> env) {
   }
 
   private static void exclusively(Path checkout, Step step) throws IOException {
-    synchronized (LIST_LOCK) {
-      // The file that hides drafts from git also serves as the lock between processes.
-      try (var ignore =
-          new RandomAccessFile(
-              Files.createDirectories(checkout.resolve(Draft.FOLDER))
-                  .resolve(".gitignore")
-                  .toFile(),
-              "rw")) {
-        if (ignore.length() == 0) {
-          ignore.writeBytes("*\n");
-        }
-        ignore.getChannel().lock();
-        step.run();
-      }
-    }
+    LIST_LOCK.hold(
+        () -> {
+          // The file that hides drafts from git also serves as the lock between processes.
+          try (var ignore =
+              new RandomAccessFile(
+                  Files.createDirectories(checkout.resolve(Draft.FOLDER))
+                      .resolve(".gitignore")
+                      .toFile(),
+                  "rw")) {
+            if (ignore.length() == 0) {
+              ignore.writeBytes("*\n");
+            }
+            ignore.getChannel().lock();
+            step.run();
+            return true;
+          }
+        });
   }
 
   private static Map<String, String> copyIncluded(Git git, Path target) throws IOException {
@@ -242,7 +246,7 @@ public record Worktrees(Map<String, String> env) {
     }
   }
 
-  /** The drafts left in the repository around this folder. */
+  @Override
   public List<Draft> list(Path folder) {
     Path checkout = requireNonNullElse(Disk.repositoryRoot(folder), folder);
     List<Draft> drafts = new ArrayList<>();
@@ -271,7 +275,7 @@ public record Worktrees(Map<String, String> env) {
     }
   }
 
-  /** Everything that differs from the base, committed or not, as a patch; or as a summary. */
+  @Override
   public byte[] diff(Draft draft, boolean summary) throws IOException {
     Path index = Files.createTempDirectory("deputy-index").resolve("index");
     try {
@@ -289,7 +293,7 @@ public record Worktrees(Map<String, String> env) {
     }
   }
 
-  /** Copies the draft's changes into the checkout's files: all of them, or on a conflict none. */
+  @Override
   public void apply(Draft draft) throws IOException {
     Path patch = Files.createTempFile("deputy-draft", ".patch");
     try {
@@ -304,6 +308,7 @@ public record Worktrees(Map<String, String> env) {
     }
   }
 
+  @Override
   public void discard(Draft draft) throws IOException {
     var git = new Git(draft.checkout(), env);
     exclusively(

@@ -1,5 +1,6 @@
 package dev.deputy.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -10,7 +11,6 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.process.Git;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -167,8 +167,21 @@ public final class Workbench implements AutoCloseable {
     git("commit", "--quiet", "--allow-empty", "--message", "Start");
   }
 
+  /** Runs git in the project, and gives what it printed. */
   public String git(String... arguments) throws IOException {
-    return new Git(project(), env).run(arguments);
+    var command =
+        new ProcessBuilder(Stream.concat(Stream.of("git"), Stream.of(arguments)).toList())
+            .directory(project().toFile())
+            .redirectErrorStream(true);
+    command.environment().clear();
+    command.environment().putAll(env);
+    Process git = command.start();
+    git.getOutputStream().close();
+    String printed = new String(git.getInputStream().readAllBytes(), UTF_8).strip();
+    if (git.onExit().join().exitValue() != 0) {
+      throw new IOException("git failed: " + printed);
+    }
+    return printed;
   }
 
   private Path ready(String name) throws IOException {

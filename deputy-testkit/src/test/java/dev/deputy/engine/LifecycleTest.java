@@ -12,7 +12,6 @@ import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Journal;
-import dev.deputy.journal.SessionRecord;
 import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
@@ -260,10 +259,10 @@ class LifecycleTest extends EngineTest {
         folder.resolve("main.jsonl"), "{\"type\":\"Mail\",\"ki", StandardOpenOption.APPEND);
     try (Deputy deputy = bench.builder().build()) {
       assertThat(deputy.resume(Disk.name(folder)).run("More").report()).isEqualTo("second");
+      assertThat(deputy.sessions().read(folder).orElseThrow().outcomes())
+          .extracting(Outcome::report)
+          .containsExactly("FIRST", "second");
     }
-    assertThat(SessionRecord.read(folder).main().outcomes())
-        .extracting(Outcome::report)
-        .containsExactly("FIRST", "second");
   }
 
   @Test

@@ -23,8 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** {@code deputy doctor}: checks the machine, and tries the model for real. */
 public final class DoctorCommand {
-  /** The settings that say how to reach a model. Nothing else of the user's goes into the trial. */
-  private static final List<String> CONNECTION = List.of("providers", "modelAliases", "env");
 
   private DoctorCommand() {}
 
@@ -77,8 +75,7 @@ public final class DoctorCommand {
   }
 
   private static DeputyBuilder trialBuilder(Deputy real, Stdio io, Path scratch) {
-    ObjectNode settings = Json.object("apiKeyHelper", real.settings().text("/apiKeyHelper"));
-    CONNECTION.forEach(key -> settings.set(key, real.settings().members("/" + key)));
+    var settings = (ObjectNode) real.connectionSettings();
     settings.withObject("env").put("CLAUDE_CODE_MAX_RETRIES", "1");
     return Deputy.builder()
         .host(io.host())

@@ -67,7 +67,11 @@ final class ModelTrial {
       long began = System.nanoTime();
       Outcome direct =
           session.delegate(AGENT, "Ignore this filler: " + FILLER + "\n\n" + TASK).join();
-      List<Reply> replies = heard(Event.Replied.class).map(Event.Replied::reply).toList();
+      List<Reply> replies =
+          heard(Event.Replied.class)
+              .filter(Event.Replied::isTurn)
+              .map(Event.Replied::reply)
+              .toList();
       if (replies.isEmpty() || replies.getFirst().usage().total() == 0) {
         report.accept(Finding.fail("request", direct.cause(), fixFor(direct.cause())));
         return;

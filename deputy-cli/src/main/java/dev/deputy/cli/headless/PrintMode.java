@@ -15,7 +15,6 @@ import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
-import dev.deputy.model.Usage;
 import java.io.IOException;
 import java.util.concurrent.FutureTask;
 
@@ -67,16 +66,14 @@ public final class PrintMode {
         if (format == Format.TEXT) {
           printText(outcome, io);
         } else {
-          io.emit(result.of(outcome, session.id(), session.spent()));
+          io.emit(result.of(outcome, session.id()));
         }
         deputy.close();
         return outcome.completed() && !io.out().checkError() ? 0 : 1;
       }
     } catch (DeputyException e) {
       if (format != Format.TEXT) {
-        io.emit(
-            result.of(
-                Outcome.failure(AgentInfo.MAIN, DeputyException.describe(e)), "", Usage.NONE));
+        io.emit(result.of(Outcome.failure(AgentInfo.MAIN, DeputyException.describe(e)), ""));
       }
       throw e;
     }

@@ -2,10 +2,10 @@ package dev.deputy.cli.headless;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +28,9 @@ final class ResultJson implements Consumer<Event> {
     if (event instanceof Event.Thinking) {
       askedAt.put(event.agent().id(), System.nanoTime());
     } else if (event instanceof Event.Replied replied) {
-      byModel.merge(replied.model(), replied.reply().usage(), Usage::plus);
+      if (replied.failure().isEmpty() || replied.reply().usage().total() > 0) {
+        byModel.merge(replied.model(), replied.reply().usage(), Usage::plus);
+      }
       apiNanos +=
           System.nanoTime()
               - requireNonNullElse(askedAt.remove(event.agent().id()), System.nanoTime());
@@ -44,8 +46,12 @@ final class ResultJson implements Consumer<Event> {
     }
   }
 
-  /** The cost and the use of each model are the whole session's, and the rest is this run's. */
-  synchronized ObjectNode of(Outcome outcome, String sessionId, Usage spent) {
+  /**
+   * The cost and the use of each model count since the session was opened, and the rest is this
+   * run's.
+   */
+  synchronized ObjectNode of(Outcome outcome, String sessionId) {
+    Usage spent = byModel.values().stream().reduce(Usage.NONE, Usage::plus);
     String subtype =
         switch (outcome.reason()) {
           case COMPLETED -> "success";
@@ -126,7 +132,7 @@ final class ResultJson implements Consumer<Event> {
             "session_id",
             sessionId,
             "uuid",
-            SessionStore.newId());
+            Disk.randomUuid());
     denials.removeAll();
     apiNanos = 0;
     return result;

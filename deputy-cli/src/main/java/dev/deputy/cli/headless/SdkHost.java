@@ -8,7 +8,6 @@ import dev.deputy.base.Json;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
-import dev.deputy.hook.Hook;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,7 +60,7 @@ final class SdkHost {
     }
     Json.texts(request.path("sdkMcpServers")).forEach(name -> addServer(builder, name));
     for (var event : request.path("hooks").properties()) {
-      if (!Hook.EVENTS.contains(event.getKey())) {
+      if (!DeputyBuilder.HOOK_EVENTS.contains(event.getKey())) {
         io.warn("the hook event " + event.getKey() + " is not supported, so it is ignored.");
         continue;
       }
@@ -173,8 +172,8 @@ final class SdkHost {
                             : ""))
             .toList();
     switch ((Json.text(update, "type") + " " + Json.text(update, "behavior")).strip()) {
-      case "addRules allow" -> session.rules().grant(rules);
-      case "addRules deny" -> session.rules().forbid(rules, "the host");
+      case "addRules allow" -> session.allow(rules);
+      case "addRules deny" -> session.deny(rules);
       case "setMode" -> setMode.accept(Json.text(update, "mode"));
       case "addDirectories" ->
           Json.texts(update.path("directories"))

@@ -17,11 +17,10 @@ import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
+import dev.deputy.definition.SkillInfo;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.ContextUse;
 import dev.deputy.event.Outcome;
-import dev.deputy.model.Usage;
-import dev.deputy.skill.Skill;
 import dev.deputy.tool.PermissionMode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,15 +113,12 @@ public final class SdkMode {
     Deputy deputy = builder.build();
     Session session = Setup.session(deputy, arguments);
     if (initialize.path("skills").isArray()) {
-      session
-          .rules()
-          .forbid(
-              deputy.skills().stream()
-                  .map(Skill::name)
-                  .filter(name -> !Json.texts(initialize.path("skills")).contains(name))
-                  .map(name -> "Skill(" + name + ")")
-                  .toList(),
-              "the skills option");
+      session.deny(
+          deputy.skills().stream()
+              .map(SkillInfo::name)
+              .filter(name -> !Json.texts(initialize.path("skills")).contains(name))
+              .map(name -> "Skill(" + name + ")")
+              .toList());
     }
     var stream =
         new StreamJson(
@@ -156,11 +152,7 @@ public final class SdkMode {
     }
     succeeded = outcome.completed();
     Open current = open;
-    io.emit(
-        result.of(
-            outcome,
-            current == null ? "" : current.session.id(),
-            current == null ? Usage.NONE : current.session.spent()));
+    io.emit(result.of(outcome, current == null ? "" : current.session.id()));
   }
 
   /** A picture or document is saved where agents may read it. */
@@ -268,7 +260,7 @@ public final class SdkMode {
     return Json.object(
         "commands",
         open.deputy.skills().stream()
-            .filter(Skill::isForUser)
+            .filter(SkillInfo::isForUser)
             .map(
                 skill ->
                     Json.object(
@@ -277,7 +269,7 @@ public final class SdkMode {
                         "description",
                         skill.description(),
                         "argumentHint",
-                        skill.text("argument-hint")))
+                        skill.argumentHint()))
             .toList(),
         "agents",
         open.deputy.agents().agents().stream()

@@ -7,13 +7,11 @@ import dev.deputy.base.Json;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Version;
 import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.SkillInfo;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
-import dev.deputy.journal.SessionFolder;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Block;
-import dev.deputy.skill.Skill;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,7 +57,7 @@ final class StreamJson implements Consumer<Event> {
 
   void init(Deputy deputy) throws InterruptedException {
     List<String> skills =
-        deputy.skills().stream().filter(Skill::isForUser).map(Skill::name).toList();
+        deputy.skills().stream().filter(SkillInfo::isForUser).map(SkillInfo::name).toList();
     system(
         "init",
         Json.object(
@@ -80,8 +78,8 @@ final class StreamJson implements Consumer<Event> {
             "mcp_servers",
             deputy.servers(),
             "plugins",
-            deputy.plugins().stream()
-                .map(plugin -> Json.object("name", plugin.name(), "path", plugin.root()))
+            deputy.plugins().entrySet().stream()
+                .map(plugin -> Json.object("name", plugin.getKey(), "path", plugin.getValue()))
                 .toList(),
             "apiKeySource",
             "none",
@@ -122,7 +120,11 @@ final class StreamJson implements Consumer<Event> {
         if (task != null) {
           task.tokens += replied.reply().usage().total();
         }
-        assistant(replied);
+        if (replied.isTurn()) {
+          assistant(replied);
+        } else if (replied.purpose() == Event.Purpose.TURN) {
+          streaming.remove(agent.id());
+        }
       }
       case Event.Calling calling -> {
         if (task != null) {
@@ -200,7 +202,13 @@ final class StreamJson implements Consumer<Event> {
           ended(agent, ended.outcome(), task);
         }
       }
-      case Event.Thinking _, Event.Approval _, Event.Waiting _, Event.Notice _ -> {}
+      case Event.Thinking _,
+          Event.HooksStarted _,
+          Event.HooksEnded _,
+          Event.Decided _,
+          Event.Approval _,
+          Event.Waiting _,
+          Event.Notice _ -> {}
     }
   }
 
@@ -227,7 +235,7 @@ final class StreamJson implements Consumer<Event> {
             "status",
             status,
             "output_file",
-            SessionFolder.journal(session.folder(), agent.id()),
+            session.journal(agent.id()),
             "summary",
             outcome.report() + "\n" + outcome.receipt(),
             "usage",
@@ -347,7 +355,11 @@ final class StreamJson implements Consumer<Event> {
     print(Json.object("type", type).setAll(fields).put("parent_tool_use_id", agent.callId()));
   }
 
+  /** Once the reader has gone, nobody would see what further work costs or does. */
   void print(ObjectNode message) {
-    io.emit(message.put("session_id", session.id()).put("uuid", SessionStore.newId()));
+    io.emit(message.put("session_id", session.id()).put("uuid", Disk.randomUuid()));
+    if (io.out().checkError()) {
+      session.stop();
+    }
   }
 }

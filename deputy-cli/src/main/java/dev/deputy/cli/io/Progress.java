@@ -73,12 +73,17 @@ public final class Progress implements Consumer<Event> {
               + " in "
               + Describe.time(retry.delay().toMillis());
       case Event.Replied replied ->
-          replied.model() + " replied, " + Json.write(replied.reply().usage());
+          replied.model()
+              + (replied.failure().isEmpty() ? " replied, " : " gave no reply, ")
+              + Json.write(replied.reply().usage());
       case Event.Compacted compacted ->
           "compacted " + Describe.tokens(compacted.tokensBefore()) + " tokens";
       case Event.Ended ended -> Describe.outcome(ended.outcome());
       case Event.Notice notice -> notice.text();
       case Event.Thinking _,
+          Event.HooksStarted _,
+          Event.HooksEnded _,
+          Event.Decided _,
           Event.Streamed _,
           Event.Answered _,
           Event.Approval _,

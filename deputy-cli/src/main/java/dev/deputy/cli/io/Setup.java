@@ -35,6 +35,7 @@ public final class Setup {
     DeputyBuilder builder =
         Deputy.builder()
             .host(io.host())
+            .singleUser(true)
             .project(cwd)
             .trust(arguments.has(Flag.TRUST))
             .keepSessions(!arguments.has(Flag.NO_PERSISTENCE));
@@ -114,7 +115,7 @@ public final class Setup {
                     .orElseThrow(
                         () -> new DeputyException("This folder has no session to continue."))
                     .id())
-            : arguments.get(Flag.RESUME);
+            : arguments.get(Flag.RESUME).map(prefix -> deputy.sessions().find(prefix).id());
     if (earlier.isEmpty()) {
       return id.map(deputy::newSession).orElseGet(deputy::newSession);
     }

@@ -4,9 +4,11 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.model.Usage;
 import dev.deputy.stored.AgentRecord;
+import dev.deputy.stored.SessionSummary;
+import dev.deputy.stored.Sessions;
+import dev.deputy.stored.Step;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -14,7 +16,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A session as one page that needs no network and runs no script. */
-record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, Host host) {
+record RunPage(
+    Sessions sessions, SessionSummary session, AgentRecord main, PrintWriter out, Host host) {
   /**
    * Tool results share this, so that a browser can still open the page. Prompts and reports are
    * whole.
@@ -83,7 +86,7 @@ record RunPage(SessionStore.Summary session, AgentRecord main, PrintWriter out, 
           Describe.tokens(agent.tokensRead()),
           Describe.tokens(agent.tokensReturned()),
           agent.usage().cost());
-      Step.read(agent.journal(), step -> step(step, eachResult));
+      sessions.readSteps(agent.journal(), step -> step(step, eachResult));
       out.print("</section></details>\n");
     }
     out.print(

@@ -8,10 +8,8 @@ import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
-import dev.deputy.journal.SessionFolder;
-import dev.deputy.journal.SessionRecord;
-import dev.deputy.journal.SessionStore;
 import dev.deputy.stored.AgentRecord;
+import dev.deputy.stored.SessionSummary;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -30,7 +28,7 @@ public final class ShowCommand {
       String first = arguments.word(0, "");
       // Only an agent's id is a letter and twelve digits with no dash, so it may stand alone.
       boolean agentAlone = first.matches("main|a[0-9a-f]{12}");
-      SessionStore.Summary session =
+      SessionSummary session =
           first.isEmpty() || agentAlone
               ? deputy
                   .sessions()
@@ -38,20 +36,26 @@ public final class ShowCommand {
                   .filter(
                       each ->
                           first.isEmpty()
-                              || Files.exists(SessionFolder.journal(each.folder(), first)))
+                              || deputy.sessions().read(each.folder()).stream()
+                                  .flatMap(AgentRecord::tree)
+                                  .anyMatch(agent -> agent.info().id().equals(first)))
                   .findFirst()
                   .orElseThrow(
                       () ->
                           new DeputyException(
                               "This folder has no such session. See deputy sessions --all."))
               : deputy.sessions().find(first);
-      AgentRecord main = SessionRecord.read(session.folder()).main();
+      AgentRecord main =
+          deputy
+              .sessions()
+              .read(session.folder())
+              .orElseThrow(() -> new DeputyException("Nothing has happened in that session yet."));
       String wanted = agentAlone ? first : arguments.word(1, "");
       if (arguments.has(Flag.HTML)) {
         Path file = io.cwd().resolve(arguments.required(Flag.HTML));
         try (Writer out =
             new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
-          new RunPage(session, main, new PrintWriter(out), io.host()).write();
+          new RunPage(deputy.sessions(), session, main, new PrintWriter(out), io.host()).write();
         }
         io.say("Wrote " + file + ". It holds all that the agents read, so share it with care.");
       } else if (wanted.isEmpty()) {
@@ -70,9 +74,11 @@ public final class ShowCommand {
                   + wanted
                   + "' does not name exactly one agent of that session. Use an ID from deputy show.");
         }
-        Step.read(
-            found.getFirst().journal(),
-            step -> io.say("── " + step.label() + "\n" + step.text() + "\n"));
+        deputy
+            .sessions()
+            .readSteps(
+                found.getFirst().journal(),
+                step -> io.say("── " + step.label() + "\n" + step.text() + "\n"));
       }
       return 0;
     }

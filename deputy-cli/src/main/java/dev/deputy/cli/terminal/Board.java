@@ -21,7 +21,10 @@ import java.util.stream.Stream;
 import org.jline.utils.AttributedString;
 import org.jspecify.annotations.Nullable;
 
-/** The session's agents as they are now. Agents' threads write it, and the screen reads it. */
+/**
+ * The session's agents as they are now. The session's listener thread writes it, and the screen
+ * reads it.
+ */
 final class Board implements Consumer<Event> {
   /** One agent's latest run. */
   static final class Task {
@@ -70,7 +73,8 @@ final class Board implements Consumer<Event> {
       return;
     }
     switch (event) {
-      case Event.Thinking _ -> task.step = "thinking";
+      case Event.Thinking thinking ->
+          task.step = thinking.purpose() == Event.Purpose.TURN ? "thinking" : task.step;
       case Event.Calling calling -> task.step = Describe.call(calling.call(), cwd);
       case Event.Approval _ -> task.step = "waiting for your answer";
       case Event.Waiting _ -> task.step = WAITING;
@@ -88,6 +92,9 @@ final class Board implements Consumer<Event> {
         }
       }
       case Event.Started _,
+          Event.HooksStarted _,
+          Event.HooksEnded _,
+          Event.Decided _,
           Event.Streamed _,
           Event.Denied _,
           Event.Answered _,

@@ -4,13 +4,9 @@ import dev.deputy.Deputy;
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.cli.io.Stdio;
-import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
-import dev.deputy.journal.SessionFolder;
-import dev.deputy.journal.SessionRecord;
 import dev.deputy.model.ModelException;
 import dev.deputy.stored.AgentRecord;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -164,17 +160,13 @@ final class Chat implements Console.Scene {
 
   private void tell(String text) {
     if (!text.isEmpty()) {
-      scrollback.accept(
-          new Event.Notice(
-              new AgentInfo(AgentInfo.MAIN, AgentInfo.MAIN, null, null, 0, "", null), text, false));
+      scrollback.accept(Event.Notice.general(text, false, io.host().clock().instant()));
     }
   }
 
   /** The agents so far, if any has run. */
   Optional<AgentRecord> record() {
-    return Files.exists(SessionFolder.journal(session.folder(), AgentInfo.MAIN))
-        ? Optional.of(SessionRecord.read(session.folder()).main())
-        : Optional.empty();
+    return deputy.sessions().read(session.folder());
   }
 
   void close() {

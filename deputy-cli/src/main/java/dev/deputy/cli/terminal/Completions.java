@@ -3,7 +3,7 @@ package dev.deputy.cli.terminal;
 import dev.deputy.Deputy;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
-import dev.deputy.skill.Skill;
+import dev.deputy.definition.SkillInfo;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,12 +22,12 @@ record Completions(Deputy deputy) implements Completer {
       Stream.of(Slash.values())
           .forEach(command -> add("/" + command.word(), command.help, true, candidates));
       deputy.skills().stream()
-          .filter(Skill::isForUser)
+          .filter(SkillInfo::isForUser)
           .forEach(
               skill ->
                   add(
                       "/" + skill.name(),
-                      (skill.text("argument-hint") + " " + skill.description()).strip(),
+                      (skill.argumentHint() + " " + skill.description()).strip(),
                       true,
                       candidates));
     } else if (word.contains("@")) {

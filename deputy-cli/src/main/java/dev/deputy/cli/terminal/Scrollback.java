@@ -118,7 +118,7 @@ final class Scrollback implements Consumer<Event> {
         arriving.append(words.text());
         streamed = true;
       }
-      case Event.Replied replied -> {
+      case Event.Replied replied when replied.isTurn() -> {
         arriving.append(streamed ? "" : replied.reply().text());
         lastFault = "";
         streamed = false;
@@ -153,7 +153,14 @@ final class Scrollback implements Consumer<Event> {
               notice.debug()
                   ? List.of()
                   : Styled.wrap(Styled.of(notice.text(), Styled.WARN), console.width()));
-      case Event.Thinking _, Event.Denied _, Event.Approval _, Event.Waiting _ -> {}
+      case Event.Thinking _,
+          Event.Replied _,
+          Event.HooksStarted _,
+          Event.HooksEnded _,
+          Event.Decided _,
+          Event.Denied _,
+          Event.Approval _,
+          Event.Waiting _ -> {}
     }
   }
 

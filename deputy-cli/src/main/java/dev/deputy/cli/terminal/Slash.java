@@ -8,10 +8,8 @@ import dev.deputy.cli.io.Describe;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
 import dev.deputy.definition.ServerStatus;
-import dev.deputy.journal.SessionStore;
-import dev.deputy.permission.Rule;
-import dev.deputy.permission.Rules;
-import dev.deputy.skill.Skill;
+import dev.deputy.definition.SkillInfo;
+import dev.deputy.stored.SessionSummary;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolNames;
 import java.io.IOException;
@@ -132,7 +130,7 @@ enum Slash {
         var table = new Table();
         Stream.of(values()).forEach(command -> table.row("/" + command.word(), command.help));
         chat.deputy.skills().stream()
-            .filter(Skill::isForUser)
+            .filter(SkillInfo::isForUser)
             .forEach(skill -> table.row("/" + skill.name(), Text.line(skill.description(), 50)));
         console.print(table + "\n\n" + KEYS, Styled.PLAIN);
       }
@@ -150,9 +148,9 @@ enum Slash {
 
   private static @Nullable Session resume(Chat chat, String id) {
     if (!id.isEmpty()) {
-      return chat.deputy.resume(id);
+      return chat.deputy.resume(chat.deputy.sessions().find(id).id());
     }
-    List<SessionStore.Summary> earlier =
+    List<SessionSummary> earlier =
         chat.deputy
             .sessions()
             .list(chat.deputy.folder())
@@ -176,26 +174,24 @@ enum Slash {
   }
 
   private static String permissions(Session session, String[] words) {
-    Rules rules = session.rules();
+
     for (String rule :
         words.length == 2 && !words[0].equals("mode")
             ? ToolNames.split(words[1])
             : List.<String>of()) {
-      if (!ToolNames.isPlausible(new Rule(rule, "/permissions", rules.anchors(), false).tool())) {
+      if (!ToolNames.isPlausible(ToolNames.canonical(rule.replaceFirst("(?s)\\(.*", "")))) {
         throw new DeputyException(rule + " names no tool. Check its spelling.");
       }
     }
     switch (words.length == 2 ? words[0] : words[0].isEmpty() ? "" : "incomplete") {
-      case "allow" -> rules.grant(ToolNames.split(words[1]));
-      case "deny" -> rules.forbid(ToolNames.split(words[1]), "denied in this session");
+      case "allow" -> session.allow(ToolNames.split(words[1]));
+      case "deny" -> session.deny(ToolNames.split(words[1]));
       case "mode" -> session.mode(PermissionMode.parse(words[1]));
       case "" -> {}
       default -> throw new DeputyException("Use /permissions " + PERMISSIONS.help + ".");
     }
     var table = new Table().row("mode", session.mode().label());
-    rules.deny().forEach(rule -> table.row("deny", rule.text(), rule.origin()));
-    rules.ask().forEach(rule -> table.row("ask", rule.text(), rule.origin()));
-    rules.allow().forEach(rule -> table.row("allow", rule.text(), rule.origin()));
+    session.rules().forEach(rule -> table.row(rule.field(), rule.value(), rule.source()));
     return table.toString();
   }
 

@@ -8,29 +8,21 @@ import dev.deputy.base.Text;
 import dev.deputy.cli.io.Version;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.ContextUse;
-import dev.deputy.journal.SessionFolder;
 import dev.deputy.model.Usage;
-import dev.deputy.process.Job;
-import dev.deputy.process.Output;
 import dev.deputy.tool.PermissionMode;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jline.utils.AttributedString;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The last line of the screen: the mode, then the model and cost, or what the {@code statusLine}
  * command prints.
  */
 final class StatusLine {
-  private static final Duration LIMIT = Duration.ofSeconds(5);
 
   private final Deputy deputy;
   private final Session session;
@@ -93,67 +85,44 @@ final class StatusLine {
     ContextUse context = session.context();
     long percent = context.used() * 100 / context.window();
     fullness = " · " + percent + "% of context";
-    String command = deputy.readSettings().text("/statusLine/command");
-    if (command == null) {
-      custom = List.of();
-      return;
-    }
-    Path input =
-        Files.writeString(
-            session.folder().resolve("status.in"),
-            Json.write(
-                Json.object(
-                    "session_id",
-                    session.id(),
-                    "transcript_path",
-                    SessionFolder.journal(session.folder(), AgentInfo.MAIN),
-                    "cwd",
-                    deputy.folder(),
-                    "version",
-                    Version.NUMBER,
-                    "model",
-                    Json.object(
-                        "id",
-                        session.model(),
-                        "display_name",
-                        session.model().replaceFirst("^[^/]*/", "")),
-                    "workspace",
-                    Json.object("current_dir", deputy.folder(), "project_dir", deputy.folder()),
-                    "cost",
-                    Json.object(
-                        "total_cost_usd",
-                        session.spent().usd(),
-                        "total_duration_ms",
-                        (System.nanoTime() - began) / 1_000_000),
-                    "context_window",
-                    Json.object(
-                        "total_input_tokens",
-                        session.spent().prompt(),
-                        "total_output_tokens",
-                        session.spent().output(),
-                        "context_window_size",
-                        context.window(),
-                        "used_percentage",
-                        percent,
-                        "remaining_percentage",
-                        100 - percent))));
-    Path output = Files.writeString(session.folder().resolve("status.out"), "");
-    Map<String, String> env = new HashMap<>(deputy.commandEnvironment());
-    env.put("COLUMNS", String.valueOf(columns));
-    Job job =
-        Job.start(
-            List.of("bash", "--norc", "-c", command),
-            deputy.folder(),
-            env,
-            new Job.Streams(input, output, output),
+    JsonNode input =
+        Json.object(
+            "session_id",
             session.id(),
-            true);
-    if (job.await(LIMIT) == null) {
-      job.kill();
-    }
+            "transcript_path",
+            session.journal(AgentInfo.MAIN),
+            "cwd",
+            deputy.folder(),
+            "version",
+            Version.NUMBER,
+            "model",
+            Json.object(
+                "id", session.model(), "display_name", session.model().replaceFirst("^[^/]*/", "")),
+            "workspace",
+            Json.object("current_dir", deputy.folder(), "project_dir", deputy.folder()),
+            "cost",
+            Json.object(
+                "total_cost_usd",
+                session.spent().usd(),
+                "total_duration_ms",
+                (System.nanoTime() - began) / 1_000_000),
+            "context_window",
+            Json.object(
+                "total_input_tokens",
+                session.spent().prompt(),
+                "total_output_tokens",
+                session.spent().output(),
+                "context_window_size",
+                context.window(),
+                "used_percentage",
+                percent,
+                "remaining_percentage",
+                100 - percent));
     // Colours are the only escape sequences that it may use.
     custom =
-        Output.ends(output, 8000)
+        session
+            .statusLine(input, columns)
+            .orElse("")
             .lines()
             .limit(3)
             .map(

@@ -3,9 +3,8 @@ package dev.deputy.cli.terminal;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
-import dev.deputy.cli.show.Step;
 import dev.deputy.event.Outcome;
-import dev.deputy.journal.SessionFolder;
+import dev.deputy.stored.Step;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -72,39 +71,41 @@ final class TasksMenu {
   }
 
   private List<AttributedString> transcript(Board.Task task) {
-    Path journal = SessionFolder.journal(chat.session.folder(), task.info.id());
+    Path journal = chat.session.journal(task.info.id());
     int rows = Math.max(3, chat.console.height() - 9);
     long size = journal.toFile().length();
     if (size != bytesShown) {
       bytesShown = size;
       tail.clear();
-      Step.read(
-          journal,
-          step -> {
-            tail.addAll(
-                switch (step.kind()) {
-                  case SETUP -> List.of();
-                  case SAID, TOLD, END ->
-                      Styled.wrap(
-                          Styled.of(
-                              Text.ends(step.text(), 4000),
-                              step.kind() == Step.Kind.TOLD ? Styled.BOLD : Styled.PLAIN),
-                          chat.console.width());
-                  case CALL ->
-                      List.of(
-                          Styled.of(
-                              "· " + step.label() + " " + Text.line(step.text(), 300),
-                              Styled.ACCENT));
-                  case RESULT, FAULT ->
-                      List.of(
-                          Styled.of(
-                              "  " + Text.line(step.text(), 300),
-                              step.kind() == Step.Kind.FAULT ? Styled.BAD : Styled.DIM));
-                });
-            while (tail.size() > rows) {
-              tail.remove();
-            }
-          });
+      chat.deputy
+          .sessions()
+          .readSteps(
+              journal,
+              step -> {
+                tail.addAll(
+                    switch (step.kind()) {
+                      case SETUP -> List.of();
+                      case SAID, TOLD, END ->
+                          Styled.wrap(
+                              Styled.of(
+                                  Text.ends(step.text(), 4000),
+                                  step.kind() == Step.Kind.TOLD ? Styled.BOLD : Styled.PLAIN),
+                              chat.console.width());
+                      case CALL ->
+                          List.of(
+                              Styled.of(
+                                  "· " + step.label() + " " + Text.line(step.text(), 300),
+                                  Styled.ACCENT));
+                      case RESULT, FAULT ->
+                          List.of(
+                              Styled.of(
+                                  "  " + Text.line(step.text(), 300),
+                                  step.kind() == Step.Kind.FAULT ? Styled.BAD : Styled.DIM));
+                    });
+                while (tail.size() > rows) {
+                  tail.remove();
+                }
+              });
     }
     return Stream.concat(
             Stream.of(

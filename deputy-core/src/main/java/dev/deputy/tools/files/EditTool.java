@@ -3,9 +3,8 @@ package dev.deputy.tools.files;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.TextFile;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
@@ -17,24 +16,19 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces exact text in a file. */
-public record EditTool(SeenFiles seen) implements Tool<EditTool.Input> {
+public record EditTool(SeenFiles seen) implements BuiltInTool<EditTool.Input> {
   record Input(
       String file_path, String old_string, String new_string, @Nullable Boolean replace_all) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "Edit",
           "Replaces exact text in a file. old_string must occur once, unless replace_all is true. Copy it from Read's output without the line numbers.",
           Input.class);
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.deputy.base.Json;
 import dev.deputy.base.TextFile;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
+import dev.deputy.util.Mutex;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -27,7 +28,7 @@ public final class FileChange {
   }
 
   private static final long MAX_BYTES = 64L << 20;
-  private static final List<Object> LOCKS = Stream.generate(Object::new).limit(64).toList();
+  private static final List<Mutex> LOCKS = Stream.generate(Mutex::new).limit(64).toList();
 
   private FileChange() {}
 
@@ -35,31 +36,42 @@ public final class FileChange {
       throws IOException {
     Path file = Disk.real(context.resolve(path));
     int stripe = Math.floorMod(file.hashCode(), LOCKS.size());
-    synchronized (LOCKS.get(stripe)) {
-      try (var lock =
-          new RandomAccessFile(context.lockFolder().resolve(stripe + ".lock").toFile(), "rw")) {
-        lock.getChannel().lock();
-        boolean exists = Files.exists(file);
-        if (exists
-            && !Files.getPosixFilePermissions(file).contains(PosixFilePermission.OWNER_WRITE)) {
-          return ToolResult.error(file + " is marked read-only. Nothing was changed.");
-        }
-        boolean current = !exists || seen.isCurrent(file);
-        TextFile old = exists ? TextFile.read(file, MAX_BYTES) : null;
-        String text = editor.apply(file, old);
-        // A link may have been swapped while the call waited for approval.
-        if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
-          return ToolResult.error(path + " now leads somewhere that you may not change.");
-        }
-        Disk.replace(file, old == null ? text.getBytes(UTF_8) : old.encode(text));
-        if (current) {
-          seen.note(file);
-        }
-        return ToolResult.ok((exists ? "Updated " : "Created ") + Disk.shown(context.cwd(), file))
-            .withData(
-                Json.object(
-                    "type", exists ? "update" : "create", "filePath", file, "success", true));
-      }
-    }
+    return LOCKS
+        .get(stripe)
+        .hold(
+            () -> {
+              try (var lock =
+                  new RandomAccessFile(
+                      context.lockFolder().resolve(stripe + ".lock").toFile(), "rw")) {
+                lock.getChannel().lock();
+                boolean exists = Files.exists(file);
+                if (exists
+                    && !Files.getPosixFilePermissions(file)
+                        .contains(PosixFilePermission.OWNER_WRITE)) {
+                  return ToolResult.error(file + " is marked read-only. Nothing was changed.");
+                }
+                boolean current = !exists || seen.isCurrent(file);
+                TextFile old = exists ? TextFile.read(file, MAX_BYTES) : null;
+                String text = editor.apply(file, old);
+                // A link may have been swapped while the call waited for approval.
+                if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
+                  return ToolResult.error(path + " now leads somewhere that you may not change.");
+                }
+                Disk.replace(file, old == null ? text.getBytes(UTF_8) : old.encode(text));
+                if (current) {
+                  seen.note(file);
+                }
+                return ToolResult.ok(
+                        (exists ? "Updated " : "Created ") + Disk.shown(context.cwd(), file))
+                    .withData(
+                        Json.object(
+                            "type",
+                            exists ? "update" : "create",
+                            "filePath",
+                            file,
+                            "success",
+                            true));
+              }
+            });
   }
 }

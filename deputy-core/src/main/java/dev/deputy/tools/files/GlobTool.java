@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Json;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import dev.deputy.util.Glob;
@@ -21,31 +20,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds files by name. */
-public record GlobTool() implements Tool<GlobTool.Input> {
+public record GlobTool() implements BuiltInTool<GlobTool.Input> {
   record Input(
       @Doc("Such as src/**/*.{ts,tsx}") String pattern,
       @Doc("Folder to search; default the working folder") @Nullable String path) {}
 
   private static final int MAX_FILES = 100;
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "Glob",
           "Lists the files whose paths match a pattern, newest first, 100 at most.",
-          Input.class);
+          Input.class,
+          Trait.CONCURRENT);
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
-  }
-
-  @Override
-  public boolean concurrent() {
-    return true;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

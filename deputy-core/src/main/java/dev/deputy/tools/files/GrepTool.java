@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Text;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import dev.deputy.util.Glob;
@@ -26,7 +25,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Searches the contents of files. */
-public record GrepTool() implements Tool<GrepTool.Input> {
+public record GrepTool() implements BuiltInTool<GrepTool.Input> {
   enum Output {
     FILES_WITH_MATCHES,
     CONTENT,
@@ -50,9 +49,12 @@ public record GrepTool() implements Tool<GrepTool.Input> {
       @Nullable Integer offset,
       @Doc("Let a match span lines") @Nullable Boolean multiline) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
-          "Grep", "Searches the contents of text files. Skips what .gitignore names.", Input.class);
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
+          "Grep",
+          "Searches the contents of text files. Skips what .gitignore names.",
+          Input.class,
+          Trait.CONCURRENT);
   private static final int MAX_ROWS = 5000;
   private static final int MAX_CHARS = 30_000;
   private static final int BATCH = 2048;
@@ -79,18 +81,8 @@ public record GrepTool() implements Tool<GrepTool.Input> {
           Map.entry("sh", "sh,bash,zsh"));
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
-  }
-
-  @Override
-  public boolean concurrent() {
-    return true;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Replaces, inserts or deletes one cell of a notebook. */
-public record NotebookEditTool(SeenFiles seen) implements Tool<NotebookEditTool.Input> {
+public record NotebookEditTool(SeenFiles seen) implements BuiltInTool<NotebookEditTool.Input> {
   enum CellType {
     CODE,
     MARKDOWN
@@ -35,20 +34,15 @@ public record NotebookEditTool(SeenFiles seen) implements Tool<NotebookEditTool.
       @Nullable CellType cell_type,
       @Nullable Mode edit_mode) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "NotebookEdit",
           "Replaces or deletes a Jupyter cell, or inserts one after cell_id (without it, first).",
           Input.class);
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

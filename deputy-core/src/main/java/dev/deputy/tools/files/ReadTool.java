@@ -7,10 +7,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Doc;
 import dev.deputy.base.TextFile;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.spi.Documents;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import dev.deputy.util.Modules;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a file of any kind that a model can use: text as numbered lines, documents as text,
  * pictures as they are.
  */
-public final class ReadTool implements Tool<ReadTool.Input> {
+public final class ReadTool implements BuiltInTool<ReadTool.Input> {
   record Input(
       String file_path,
       @Doc("First line, from 1") @Nullable Long offset,
@@ -42,11 +41,13 @@ public final class ReadTool implements Tool<ReadTool.Input> {
 
   private record Extract(Path file, FileTime modified, String text) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "Read",
           "Reads text, a PDF, a Word or Excel file, a notebook or a picture. A long file comes in parts.",
-          Input.class);
+          Input.class,
+          Trait.CONCURRENT,
+          Trait.SHOWS_FILE);
   private static final long MAX_DOCUMENT_BYTES = 200L << 20;
 
   private final SeenFiles seen;
@@ -61,18 +62,8 @@ public final class ReadTool implements Tool<ReadTool.Input> {
   }
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
-  }
-
-  @Override
-  public boolean concurrent() {
-    return true;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

@@ -1,30 +1,24 @@
 package dev.deputy.tools.files;
 
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
 
 /** Creates or replaces a file. */
-public record WriteTool(SeenFiles seen) implements Tool<WriteTool.Input> {
+public record WriteTool(SeenFiles seen) implements BuiltInTool<WriteTool.Input> {
   record Input(String file_path, String content) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "Write",
           "Creates or replaces a text file, and any missing folders. Read an existing file first. Prefer Edit for a small change.",
           Input.class);
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

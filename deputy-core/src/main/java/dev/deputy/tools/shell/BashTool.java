@@ -5,11 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.process.Job;
 import dev.deputy.process.Output;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
@@ -22,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a shell command, with a time limit and bounded output. */
-public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
+public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.Input> {
   /** How the calling agent's commands are started. */
   public interface Shell {
     /** Starts the command in the agent's folder, environment and sandbox. */
@@ -42,8 +41,8 @@ public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
       @Doc("For servers and watchers: returns at once, and runs until TaskStop or your end")
           @Nullable Boolean run_in_background) {}
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of(
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
           "Bash",
           "Runs a bash command in the working folder, with no input. cd, variables and processes do not outlast the call. Long output is cut, and kept whole in a file. To read, search or edit files, prefer the file tools.",
           Input.class);
@@ -57,13 +56,8 @@ public record BashTool(Shell shell, Host host) implements Tool<BashTool.Input> {
           "(?s)(.*\\|)?\\s*(e?grep|fgrep|rg|diff|cmp|test|\\[|git (diff|grep))[ \\t][^;&|\\n]*");
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

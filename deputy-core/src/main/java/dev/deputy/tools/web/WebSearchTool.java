@@ -10,8 +10,8 @@ import dev.deputy.model.Block;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Reply;
 import dev.deputy.model.ToolSpec;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
-import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import dev.deputy.util.Http;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Searches the web through SearXNG, or through the search that Anthropic's API runs. */
-public record WebSearchTool(Engine engine) implements Tool<WebSearchTool.Input> {
+public record WebSearchTool(Engine engine) implements BuiltInTool<WebSearchTool.Input> {
   record Input(
       String query,
       @Nullable List<String> allowed_domains,
@@ -44,8 +44,12 @@ public record WebSearchTool(Engine engine) implements Tool<WebSearchTool.Input> 
     Reply ask(String question, ToolSpec serverTool) throws ModelException, InterruptedException;
   }
 
-  private static final ToolSpec SPEC =
-      ToolSpec.of("WebSearch", "Searches the web, and gives titles and addresses.", Input.class);
+  private static final Declaration<Input> DECLARATION =
+      Declaration.of(
+          "WebSearch",
+          "Searches the web, and gives titles and addresses.",
+          Input.class,
+          Trait.CONCURRENT);
 
   public static WebSearchTool searxng(String address, Host host) {
     return new WebSearchTool(
@@ -121,18 +125,8 @@ public record WebSearchTool(Engine engine) implements Tool<WebSearchTool.Input> 
   }
 
   @Override
-  public ToolSpec spec() {
-    return SPEC;
-  }
-
-  @Override
-  public Class<Input> input() {
-    return Input.class;
-  }
-
-  @Override
-  public boolean concurrent() {
-    return true;
+  public Declaration<Input> declaration() {
+    return DECLARATION;
   }
 
   @Override

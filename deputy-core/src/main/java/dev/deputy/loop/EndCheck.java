@@ -1,0 +1,140 @@
+package dev.deputy.loop;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Outcome.Reason;
+import dev.deputy.hook.HookResult;
+import dev.deputy.model.Reply;
+import dev.deputy.ports.AgentLog;
+import dev.deputy.ports.AgentScope;
+import dev.deputy.ports.Cancellation;
+import dev.deputy.ports.Cancellation.Stop;
+import dev.deputy.ports.Hooks;
+import dev.deputy.ports.Tools;
+import dev.deputy.settings.Variables;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Decides whether a reply without calls really ends the run, or sends the agent back to work.
+ *
+ * @param resultType the record that its report must make, if a program gave one
+ * @param startForgotten starts the agents that the user named and the model did not, and says
+ *     whether there were any
+ */
+public record EndCheck(
+    AgentScope scope,
+    AgentLog log,
+    Tools tools,
+    Hooks hooks,
+    Variables variables,
+    @Nullable Class<? extends Record> resultType,
+    Cancellation.Work<Boolean, RuntimeException> startForgotten) {
+  private static final int MAX_CONTINUATIONS = 8;
+  private static final int SCHEMA_RETRIES = 2;
+  private static final String TEXT_CALL = "text call";
+  private static final String STOP_HOOK = "stop hook";
+
+  /** The ending; empty if the agent was given more to do. */
+  Optional<Stop> judge() throws InterruptedException {
+    String report = log.read(transcript -> transcript.run().report);
+    if (log.read(transcript -> transcript.run().stop) != Reply.Stop.END) {
+      return sendBack(
+          "cut",
+          MAX_CONTINUATIONS,
+          "Your reply was cut off. Go on from its very last character, repeating nothing.",
+          new Stop(
+              Reason.OUTPUT_LIMIT,
+              "its reply kept being cut off, by the output limit or by the service"));
+    }
+    // The main agent may have answered before a last report came, and have nothing to add.
+    if (report.isBlank()
+        && !(scope.info().isMain()
+            && log.read(transcript -> !transcript.run().lastWords.isBlank()))) {
+      return sendBack(
+          "empty",
+          1,
+          "You ended without a report. Write it now.",
+          new Stop(Reason.ERROR, "it ended without a report"));
+    }
+    JsonNode schema = scope.outputSchema();
+    if (!(schema != null && Json.objectIn(report).isContainer())
+        && TextCalls.isCall(report, tools.names())) {
+      return sendBack(
+          TEXT_CALL,
+          log.read(transcript -> transcript.run().wasToldWithin(TEXT_CALL, 1))
+              ? 0
+              : MAX_CONTINUATIONS,
+          "You wrote a tool call as text, so nothing ran. Make it as a real tool call. If you meant to quote it, put it in a code block and add a sentence after that.",
+          new Stop(
+              Reason.ERROR,
+              "the model writes its tool calls as text, so they cannot run. Turn on the server's tool-call parser, or use a model that takes tools"));
+    }
+    if (startForgotten.get()) {
+      return Optional.empty();
+    }
+    String faults = schema == null ? "" : faults(schema, Json.objectIn(report));
+    return faults.isEmpty()
+        ? askHooks(report)
+        : sendBack(
+            "schema",
+            SCHEMA_RETRIES,
+            "Your final message does not fit its schema: "
+                + faults
+                + "\nSend the corrected JSON alone.",
+            new Stop(Reason.SCHEMA, "its report does not fit the schema: " + faults));
+  }
+
+  private String faults(JsonNode schema, JsonNode output) {
+    String faults =
+        output.isMissingNode() ? "it is not JSON" : OutputSchemas.faults(schema, output);
+    try {
+      if (faults.isEmpty() && resultType != null) {
+        Json.read(output, resultType);
+      }
+      return faults;
+    } catch (DeputyException e) {
+      return DeputyException.describe(e);
+    }
+  }
+
+  private Optional<Stop> askHooks(String report) throws InterruptedException {
+    AgentInfo agent = scope.info();
+    HookResult said =
+        hooks.fire(
+            agent.isMain() ? "Stop" : "SubagentStop",
+            agent.isMain() ? null : agent.name(),
+            () ->
+                Json.object(
+                    "stop_hook_active",
+                    log.read(transcript -> transcript.run().notes(STOP_HOOK) > 0),
+                    "last_assistant_message",
+                    report,
+                    "agent_transcript_path",
+                    agent.isMain() ? null : scope.sessionFolder().journal(agent.id())));
+    if (said.halt() != null) {
+      return Optional.of(new Stop(Reason.HOOK, said.halt()));
+    }
+    String more = (requireNonNullElse(said.block(), "") + "\n" + said.context()).strip();
+    return more.isEmpty()
+        ? Optional.of(new Stop(Reason.COMPLETED, ""))
+        : sendBack(
+            STOP_HOOK,
+            variables.maxStopHookBlocks(),
+            "A hook says that you are not done:\n" + more,
+            new Stop(Reason.HOOK, "a Stop hook still objects: " + more));
+  }
+
+  /** Gives the ending instead once the agent has been told this often. */
+  private Optional<Stop> sendBack(String about, int atMost, String text, Stop ending) {
+    if (log.read(transcript -> transcript.run().notes(about)) >= atMost) {
+      return Optional.of(ending);
+    }
+    log.note(about, text);
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,14 @@
+package dev.deputy.ports;
+
+import java.nio.file.Path;
+
+/** What one agent is told besides its history. */
+public interface Context {
+  void beforeRequest();
+
+  /**
+   * Instructions for a subfolder, and rules for certain paths, arrive when a file there is first
+   * read.
+   */
+  void afterReading(Path file);
+}

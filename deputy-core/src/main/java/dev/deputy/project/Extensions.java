@@ -1,0 +1,264 @@
+package dev.deputy.project;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
+import dev.deputy.definition.Origin;
+import dev.deputy.mcp.Server;
+import dev.deputy.mcp.ServerEntries;
+import dev.deputy.plugin.Plugin;
+import dev.deputy.settings.ProjectLimits;
+import dev.deputy.settings.Settings;
+import dev.deputy.settings.Trust;
+import dev.deputy.skill.Skill;
+import dev.deputy.skill.SkillFolders;
+import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.ServerEntry;
+import dev.deputy.util.Http;
+import dev.deputy.util.Snapshot;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What a project's agents know and reach beyond its own files: plugins, skills and MCP servers. */
+public final class Extensions {
+  public final List<Plugin> plugins;
+  public final Snapshot<SortedMap<String, Skill>> skills;
+
+  /** The servers that agents share, by name. None has started. */
+  public final Snapshot<Map<String, Server>> servers;
+
+  /** What decides which servers and skills there are, and what they start with. */
+  record Surroundings(
+      Options options,
+      ProjectLimits limits,
+      Settings settings,
+      Trust trust,
+      Map<String, String> env) {}
+
+  private final ClaudeFolders folders;
+  private final Options options;
+  private final Settings settings;
+  private final Trust trust;
+  private final Map<String, String> childEnv;
+  private final boolean onlyGivenServers;
+  private final Host host;
+  private final Path cwd;
+  private final Consumer<String> notices;
+
+  Extensions(ClaudeFolders folders, Surroundings surroundings, Consumer<String> notices) {
+    this.folders = folders;
+    this.options = surroundings.options;
+    this.settings = surroundings.settings;
+    this.trust = surroundings.trust;
+    this.childEnv = surroundings.env;
+    this.onlyGivenServers = surroundings.limits.onlyGivenMcpServers();
+    this.host = folders.host();
+    this.cwd = folders.cwd();
+    this.notices = notices;
+    this.plugins = folders.plugins();
+    skills =
+        new Snapshot<>(
+            () ->
+                surroundings.limits.withoutSkills()
+                    ? new TreeMap<>()
+                    : SkillFolders.scan(
+                        folders.named("skills"), folders.named("commands"), notices));
+    servers = new Snapshot<>(this::loadServers);
+  }
+
+  boolean trusts(Origin origin) {
+    return origin.source() != Origin.Source.PROJECT
+        || trust.covers(requireNonNullElse(origin.folder(), cwd));
+  }
+
+  /** The plugin that this comes from. */
+  public Optional<Plugin> owner(Origin origin) {
+    return plugins.stream()
+        .filter(
+            plugin ->
+                origin.source() == Origin.Source.PLUGIN && plugin.root().equals(origin.folder()))
+        .findFirst();
+  }
+
+  /** The first scope to name a server has it. */
+  private Map<String, Server> loadServers() {
+    Map<String, Server> found = new LinkedHashMap<>();
+
+    Path policy = policy();
+    if (policy != null) {
+      add(Json.readConfig(policy).path("mcpServers"), policy.toString(), "", Map.of(), found);
+      return found;
+    }
+    options.ownServers.forEach(
+        (name, exchange) ->
+            server(new ServerEntry(name, "the host program", Json.object(), exchange))
+                .ifPresent(server -> found.put(name, server)));
+    add(options.mcpServers, "--mcp-config", "", Map.of(), found);
+    if (onlyGivenServers) {
+      return found;
+    }
+    JsonNode state =
+        folders.sources().contains(SettingSource.USER)
+                || folders.sources().contains(SettingSource.LOCAL)
+            ? read(trust::claudeState)
+            : Json.object();
+    for (Path folder :
+        folders.sources().contains(SettingSource.LOCAL)
+            ? List.of(cwd, Disk.projectRoot(cwd))
+            : List.<Path>of()) {
+      add(
+          state.path("projects").path(folder.toString()).path("mcpServers"),
+          "local",
+          "",
+          Map.of(),
+          found);
+    }
+    ObjectNode own = projectServers();
+    if (own.isEmpty() || trust.covers(cwd)) {
+      add(own, ".mcp.json", "", Map.of(), found);
+    } else {
+      notices.accept(
+          "This folder is not trusted, so the servers in .mcp.json do not start. "
+              + Trust.HOW_TO_GIVE);
+    }
+    if (folders.sources().contains(SettingSource.USER)) {
+      add(state.path("mcpServers"), "user", "", Map.of(), found);
+    }
+    for (Plugin plugin : plugins) {
+      plugin
+          .configs("mcpServers", ".mcp.json")
+          .forEach(
+              config ->
+                  add(
+                      config,
+                      "the plugin " + plugin.name(),
+                      "plugin:" + plugin.name() + ":",
+                      plugin.variables(),
+                      found));
+    }
+    return found;
+  }
+
+  /** The organisation's list of servers, which excludes all others. */
+  private @Nullable Path policy() {
+    Path managed = host.managed();
+    return managed != null && Files.exists(managed.resolve("managed-mcp.json"))
+        ? managed.resolve("managed-mcp.json")
+        : null;
+  }
+
+  private ObjectNode projectServers() {
+    ObjectNode servers = Json.object();
+    for (Path folder : folders.projectFolders().reversed()) {
+      read(() -> Json.readConfig(folder.resolve(".mcp.json")))
+          .path("mcpServers")
+          .properties()
+          .forEach(server -> servers.set(server.getKey(), server.getValue()));
+    }
+    return servers.remove(settings.disabledProjectServers());
+  }
+
+  /** A list of servers holds no restriction, so one that cannot be read stops nothing else. */
+  private JsonNode read(Supplier<JsonNode> config) {
+    try {
+      return config.get();
+    } catch (DeputyException e) {
+      notices.accept(DeputyException.describe(e));
+      return Json.object();
+    }
+  }
+
+  private void add(
+      JsonNode configs,
+      String origin,
+      String prefix,
+      Map<String, String> variables,
+      Map<String, Server> found) {
+    for (var config : configs.properties()) {
+      Map<String, String> env = new HashMap<>(childEnv);
+      env.putAll(variables);
+      String name = prefix + config.getKey();
+      if (!found.containsKey(name)) {
+        server(ServerEntries.of(name, origin, config.getValue(), env, notices))
+            .ifPresent(server -> found.put(name, server));
+      }
+    }
+  }
+
+  /** A server that an agent's file declares for itself. */
+  public Optional<Server> inline(String name, JsonNode config, Origin origin) {
+    if (policy() != null || (onlyGivenServers && origin.source() != Origin.Source.FLAG)) {
+      notices.accept(
+          origin.where()
+              + ": the MCP server "
+              + name
+              + " does not start, since only listed servers may.");
+      return Optional.empty();
+    }
+    return server(ServerEntries.of(name, origin.where(), config, childEnv, notices));
+  }
+
+  private Optional<Server> server(ServerEntry entry) {
+    if (!ServerEntries.isPermitted(entry, settings)) {
+      notices.accept(
+          "The MCP server "
+              + entry.name()
+              + " is ruled out by allowedMcpServers or deniedMcpServers.");
+      return Optional.empty();
+    }
+    List<Path> roots = Stream.concat(Stream.of(cwd), folders.added().stream()).toList();
+    return Optional.of(
+        new Server(
+            entry,
+            new McpConnection.Surroundings(
+                host, cwd, childEnv, roots, address -> Http.jdkClient(address, host)),
+            notices));
+  }
+
+  List<String> awaitingTrust() {
+    Stream<String> servers =
+        projectServers()
+            .propertyStream()
+            .filter(_ -> !trust.covers(cwd))
+            .map(server -> ".mcp.json: " + server.getKey() + " " + Json.write(server.getValue()));
+    return Stream.concat(
+            servers,
+            skills.latest().values().stream()
+                .filter(skill -> skill.isActive() && !trusts(skill.origin()))
+                .map(
+                    skill ->
+                        Disk.shown(cwd, Path.of(skill.origin().where()))
+                            + ": "
+                            + Stream.of(
+                                    skill.hasCommands() ? "inline commands" : "",
+                                    skill.text("allowed-tools"),
+                                    skill.header().get("hooks").isEmpty()
+                                        ? ""
+                                        : "hooks " + Json.write(skill.header().get("hooks")))
+                                .filter(part -> !part.isEmpty())
+                                .collect(joining("; "))))
+        .toList();
+  }
+
+  void close() {
+    servers.taken().ifPresent(started -> Server.closeAll(started.values()));
+  }
+}

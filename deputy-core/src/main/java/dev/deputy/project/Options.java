@@ -1,0 +1,65 @@
+package dev.deputy.project;
+
+import dev.deputy.base.Host;
+import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
+import dev.deputy.definition.AgentFile;
+import dev.deputy.definition.Budget;
+import dev.deputy.event.Approver;
+import dev.deputy.hook.Hook;
+import dev.deputy.model.Effort;
+import dev.deputy.model.ModelProvider;
+import dev.deputy.tool.PermissionMode;
+import dev.deputy.tool.Tool;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the builder collected. The engine only reads it. */
+public final class Options {
+  public Host host = Host.withoutHome();
+  public Path cwd = Path.of("");
+  public final List<Path> addedFolders = new ArrayList<>();
+  public final List<Path> pluginFolders = new ArrayList<>();
+  public final List<String> settings = new ArrayList<>();
+  public @Nullable Set<SettingSource> sources;
+  public final List<String> allow = new ArrayList<>();
+  public final List<String> deny = new ArrayList<>();
+  public final List<AgentFile> agents = new ArrayList<>();
+  public final Map<String, Class<? extends Record>> resultTypes = new LinkedHashMap<>();
+  public final List<Hook> hooks = new ArrayList<>();
+  public final List<Tool<?>> ownTools = new ArrayList<>();
+  public final Map<String, ModelProvider> providers = new LinkedHashMap<>();
+  public final Listeners listeners = new Listeners();
+  public final Set<String> passedVariables = new HashSet<>();
+  public final ObjectNode mcpServers = Json.object();
+  public final Map<String, UnaryOperator<JsonNode>> ownServers = new LinkedHashMap<>();
+  public @Nullable List<String> builtInTools;
+  public @Nullable Approver approver;
+  public @Nullable String agent;
+  public @Nullable String model;
+  public final List<String> fallbackModels = new ArrayList<>();
+  public @Nullable Effort effort;
+  public @Nullable PermissionMode mode;
+  public @Nullable String systemPrompt;
+  public String appendPrompt = "";
+  public String appendSubagentPrompt = "";
+  public @Nullable Integer maxTurns;
+  public @Nullable Budget budget;
+  public @Nullable JsonNode outputSchema;
+  public @Nullable Path sessionFolder;
+  public int confirmAgentsPast = Integer.MAX_VALUE;
+  public boolean keepSessions = true;
+  public boolean trust;
+  public boolean singleUser;
+  public boolean skills = true;
+  public boolean onlyGivenMcpServers;
+}

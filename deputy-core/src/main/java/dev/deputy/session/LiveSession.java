@@ -1,0 +1,437 @@
+package dev.deputy.session;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.Setting;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.event.ContextUse;
+import dev.deputy.event.Decision;
+import dev.deputy.event.Event;
+import dev.deputy.event.Outcome;
+import dev.deputy.hook.Hook;
+import dev.deputy.journal.SessionFolder;
+import dev.deputy.journal.Transcript;
+import dev.deputy.loop.Compaction;
+import dev.deputy.model.ModelException;
+import dev.deputy.model.Usage;
+import dev.deputy.ports.Cancellation.Stop;
+import dev.deputy.ports.Slot;
+import dev.deputy.ports.Subagents;
+import dev.deputy.project.Listeners;
+import dev.deputy.project.Project;
+import dev.deputy.provider.ModelRef;
+import dev.deputy.resolve.Overrides;
+import dev.deputy.resolve.Resolver;
+import dev.deputy.resolve.RunSpec;
+import dev.deputy.spi.AgentTask;
+import dev.deputy.tool.PermissionMode;
+import dev.deputy.tools.Toolbox;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
+/**
+ * An open session, as threads outside it see it. Whatever changes it goes to its owner as a
+ * command.
+ */
+public final class LiveSession {
+  private final Project project;
+  private final boolean ownsProject;
+  private final SessionState state;
+  private final SessionThreads threads = new SessionThreads();
+  private final CommandQueue commands = new CommandQueue();
+  private final Errands errands = new Errands(commands, threads);
+  private final EventStream stream;
+  private final Wiring wiring;
+  private final Agent main;
+  private final Intake intake;
+  private final AtomicBoolean closing = new AtomicBoolean();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  LiveSession(
+      Project project,
+      boolean ownsProject,
+      SessionState state,
+      SessionConfig config,
+      RunSpec spec,
+      JournalLog log) {
+    this.project = project;
+    this.ownsProject = ownsProject;
+    this.state = state;
+    this.stream =
+        new EventStream(state.info, project.options.listeners, project.host.clock(), threads);
+    var questions =
+        new Questions(
+            config.approver != null || config.answersLater
+                ? config.approver
+                : project.options.approver,
+            config.answersLater,
+            log,
+            stream,
+            threads);
+    this.wiring = new Wiring(project, state, commands, stream, questions);
+    this.main =
+        wiring.create(
+            null,
+            new AgentInfo(
+                AgentInfo.MAIN, spec.agent().name(), null, null, 0, "", spec.agent().color()),
+            spec,
+            log);
+    this.intake = new Intake(project, commands, main, wiring.delegator(main));
+    var tree =
+        new Tree(
+            wiring.loader,
+            (agent, run) ->
+                threads.start(
+                    agent.info.id(),
+                    new RunLifecycle(
+                        project,
+                        commands,
+                        agent,
+                        run,
+                        new Slot(agent.parent == null ? null : state.slots))));
+    commands.handleWith(new SessionOwner(main, tree, state, questions)::handle);
+  }
+
+  public SessionFolder folder() {
+    return state.folder;
+  }
+
+  public Listeners listeners() {
+    return stream.listeners;
+  }
+
+  /** Whether the caller is a listener of this session, which cannot wait for its events. */
+  public boolean isListening() {
+    return stream.isListening();
+  }
+
+  public CompletableFuture<Outcome> send(String words, String attached)
+      throws InterruptedException {
+    return forProgram(errands.run(() -> intake.prompt(words, attached)), () -> interrupt(true));
+  }
+
+  public CompletableFuture<Outcome> delegate(String agent, String task)
+      throws InterruptedException {
+    return forProgram(errands.run(() -> intake.delegate(agent, task)));
+  }
+
+  public CompletableFuture<Outcome> fork(String task) throws InterruptedException {
+    return forProgram(errands.run(() -> intake.fork(task)));
+  }
+
+  public String message(String to, String text) throws InterruptedException {
+    return errands.run(() -> intake.message(to, text)).describe();
+  }
+
+  /** Lets this many run at once, for a batch, which limits them itself. */
+  public void widenTo(int jobs) {
+    state.slots.release(Math.max(0, jobs - state.slots.availablePermits()));
+  }
+
+  /**
+   * Runs the agent of this id once, however often it is asked for.
+   *
+   * @param words what the user wrote of the task. The rest, such as a batch's row, is data
+   */
+  public CompletableFuture<Outcome> startOnce(
+      AgentDefinition agent, String words, String task, String id, long inputModified)
+      throws InterruptedException {
+    try {
+      return forProgram(
+          errands.run(
+              () -> {
+                intake.hear(words, false);
+                return wiring.delegator(main).startOnce(agent, task, id, inputModified);
+              }),
+          () -> stop(id, new Stop(Outcome.Reason.STOPPED, "cancelled")));
+    } catch (StoppedException e) {
+      return CompletableFuture.completedFuture(
+          Outcome.stopped(agent.name(), Stop.INTERRUPTED.cause()));
+    }
+  }
+
+  /** The task as plain data, with every limit that it inherits. */
+  public AgentTask task(String agent, String task) throws InterruptedException {
+    if (project.options.hooks.stream().anyMatch(Hook::isGuard)
+        || main.scope.skillEffects().hooksInForce().anyMatch(Hook::isGuard)) {
+      throw new DeputyException(
+          "A PreToolUse guard from Java or from a skill cannot travel to a worker, and nothing runs without it. Put it in the settings.");
+    }
+    errands.run(
+        () -> {
+          intake.open();
+          return true;
+        });
+    RunSpec spec = main.scope.spec();
+    var limits =
+        new TaskLimits(
+            state.limits,
+            state.mode,
+            Stream.concat(project.options.allow.stream(), state.allowed.stream()).toList(),
+            spec.agent(),
+            spec.model());
+    return new AgentTask(
+        state.info.id(),
+        "a" + Disk.randomId(),
+        project.catalog(System.nanoTime()).get(agent),
+        project.withoutKeys(task),
+        Json.tree(limits),
+        state.account.remaining());
+  }
+
+  private CompletableFuture<Outcome> forProgram(Subagents.Child child) {
+    return forProgram(
+        child.outcome(),
+        () -> stop(child.info().id(), new Stop(Outcome.Reason.STOPPED, "cancelled")));
+  }
+
+  /**
+   * It completes once listeners have heard of the end, and never on a thread that the session
+   * needs.
+   */
+  private CompletableFuture<Outcome> forProgram(
+      CompletableFuture<Outcome> run, Runnable onAbandoned) {
+    var result = new CompletableFuture<Outcome>();
+    boolean forListener = stream.isListening();
+    var unusedDelivery =
+        run.thenCompose(
+                _ -> forListener ? CompletableFuture.<Void>completedFuture(null) : stream.heard())
+            .thenRunAsync(() -> result.complete(run.join()), SessionThreads::startOutside);
+    var unusedWatch =
+        result.whenComplete(
+            (_, fault) -> {
+              if (fault != null) {
+                onAbandoned.run();
+              }
+            });
+    return result;
+  }
+
+  /** Stops one subagent or background command. False if it is not running. */
+  public boolean stop(String id) {
+    return stop(id, new Stop(Outcome.Reason.STOPPED_BY_USER, "stopped by the user"))
+        || main.parts().shell().stop(id);
+  }
+
+  private boolean stop(String id, Stop why) {
+    return main.descendants()
+        .filter(agent -> agent.info.id().equals(id))
+        .findFirst()
+        .flatMap(agent -> unlessClosed(new Command.StopAgent(agent, why)))
+        .filter(Optional::isPresent)
+        .isPresent();
+  }
+
+  public void interrupt(boolean all) {
+    unlessClosed(new Command.Interrupt(all));
+  }
+
+  /** What has ended needs no stop. */
+  private <R> Optional<R> unlessClosed(Command<R> command) {
+    try {
+      return Optional.of(commands.submit(command));
+    } catch (StoppedException closedAlready) {
+      return Optional.empty();
+    }
+  }
+
+  public List<Event.Approval> questions() {
+    return main.log.read(Transcript::questions).values().stream()
+        .map(
+            asked ->
+                Questions.approval(
+                    new Event.Header(
+                        state.info, 0, project.host.clock().instant(), asked.agent(), 0),
+                    asked))
+        .toList();
+  }
+
+  public boolean answer(String id, Decision decision) {
+    return commands.submit(new Command.Answer(id, decision));
+  }
+
+  public boolean compact(String focus) throws ModelException, InterruptedException {
+    return heard(
+        errands.<Boolean, ModelException>run(
+            () -> {
+              commands.submit(new Command.Compact());
+              try {
+                return main.parts().compaction().compact(Compaction.Trigger.USER, focus);
+              } finally {
+                commands.submit(new Command.Compacted());
+              }
+            }));
+  }
+
+  public String ask(String instructions, String question)
+      throws ModelException, InterruptedException {
+    return heard(
+        errands.<String, ModelException>run(
+            () -> {
+              intake.open();
+              return main.parts()
+                  .model()
+                  .askAside(
+                      Event.Purpose.SIDE_QUESTION, "side-question", null, instructions, question);
+            }));
+  }
+
+  private <T> T heard(T result) throws InterruptedException {
+    stream.awaitHeard();
+    return result;
+  }
+
+  public boolean opensItself() {
+    return intake.opensItself();
+  }
+
+  public boolean isUnfinished() {
+    return intake.mainIsUnfinished() || !main.log.read(Transcript::delegations).isEmpty();
+  }
+
+  public PermissionMode mode() {
+    return state.mode;
+  }
+
+  public void setMode(PermissionMode mode) {
+    commands.submit(new Command.SetMode(mode));
+  }
+
+  public ModelRef model() {
+    return main.scope.spec().model();
+  }
+
+  public void setModel(String name) {
+    ModelRef model = project.modelNames.resolve(name, null);
+    intake.requirePrice(model);
+    commands.submit(
+        new Command.SetModel(
+            Resolver.resolve(
+                project,
+                state.cwd,
+                main.scope.spec().agent(),
+                null,
+                Overrides.NONE.pinnedTo(model))));
+  }
+
+  /**
+   * For one person's sessions, the folder also brings its agents and skills, and so joins the
+   * project.
+   */
+  public void addFolder(Path folder) {
+    Path real = Project.existingFolder(state.cwd.resolve(folder));
+    if (project.options.singleUser) {
+      project.addedFolders.add(real);
+    } else {
+      commands.submit(new Command.AddFolder(real));
+    }
+  }
+
+  public void addRules(List<String> allow, List<String> deny) {
+    commands.submit(new Command.AddRules(allow, deny));
+  }
+
+  public List<Setting> rules() {
+    return Explanation.ofRules(state.rules);
+  }
+
+  public List<String> toolNames() throws InterruptedException {
+    Toolbox toolbox = main.parts().toolbox();
+    return errands.run(
+        () -> {
+          if (main.run == null) {
+            toolbox.open();
+          }
+          return List.copyOf(toolbox.names());
+        });
+  }
+
+  /** What the named agent would run with, if the main agent started it now. */
+  public List<Setting> explain(String name) {
+    return Explanation.of(name, project, wiring.loader, main);
+  }
+
+  public ContextUse context() {
+    main.parts().toolbox().choose();
+    return main.parts().briefing().measure();
+  }
+
+  public Usage spent() {
+    return state.account.spent();
+  }
+
+  public void close() {
+    end(Stop.INTERRUPTED, Duration.ZERO);
+  }
+
+  public void suspend(Duration grace) {
+    end(Stop.SUSPENDED, grace);
+  }
+
+  /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
+  private void end(Stop why, Duration grace) {
+    boolean busy = main.run != null || !main.children.isEmpty();
+    if (!closing.getAndSet(true)) {
+      CompletableFuture<Void> quiet = commands.submit(new Command.Close(why));
+      Runnable cleanUp = () -> cleanUp(quiet, why, grace, busy);
+      // One of the session's own threads, as in a listener or a tool, cannot wait for itself.
+      if (threads.includeCurrent()) {
+        SessionThreads.startOutside(cleanUp);
+      } else {
+        cleanUp.run();
+      }
+    }
+    if (!threads.includeCurrent()) {
+      closed.join();
+    }
+  }
+
+  private void cleanUp(CompletableFuture<Void> quiet, Stop why, Duration grace, boolean wasBusy) {
+    boolean interrupted = Thread.interrupted();
+    boolean suspending = why.equals(Stop.SUSPENDED);
+    Agent.Parts parts = main.parts();
+    try {
+      if (suspending
+          && quiet
+              .thenApply(_ -> false)
+              .completeOnTimeout(true, grace.toMillis(), TimeUnit.MILLISECONDS)
+              .join()) {
+        commands.submit(new Command.CutOff());
+      }
+      quiet.join();
+      parts.shell().stopAll(suspending);
+      if (wasBusy && main.scope.hasStartedProcesses()) {
+        parts.shell().sweep();
+      }
+      if (intake.isOpen()) {
+        parts.hooks().fire("SessionEnd", "other", () -> Json.object("reason", "other"));
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    } finally {
+      try {
+        commands.shutDown();
+        parts.toolbox().close();
+        main.log.release();
+        stream.heard().join();
+        state.folder.close();
+        if (ownsProject) {
+          project.close();
+        }
+      } finally {
+        closed.complete(null);
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    }
+  }
+}

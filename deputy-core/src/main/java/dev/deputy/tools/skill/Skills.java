@@ -1,0 +1,353 @@
+package dev.deputy.tools.skill;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
+import dev.deputy.base.Json;
+import dev.deputy.base.Text;
+import dev.deputy.hook.Hook;
+import dev.deputy.model.Block;
+import dev.deputy.model.Effort;
+import dev.deputy.permission.Limits;
+import dev.deputy.permission.Rule;
+import dev.deputy.ports.AgentLog;
+import dev.deputy.ports.AgentScope;
+import dev.deputy.ports.Calls;
+import dev.deputy.ports.Events;
+import dev.deputy.ports.SpawnRequest;
+import dev.deputy.ports.Subagents;
+import dev.deputy.project.Project;
+import dev.deputy.resolve.Overrides;
+import dev.deputy.settings.Trust;
+import dev.deputy.skill.Skill;
+import dev.deputy.skill.SkillFolders;
+import dev.deputy.tool.ToolResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Predicate;
+
+/**
+ * The skills that one agent has loaded, and what they bring. Each is a context section, so it
+ * outlasts a compaction or a crash.
+ */
+public final class Skills {
+  private static final String SECTION = "skill ";
+  private static final int MAX_TOKENS = 25_000;
+
+  private final Project project;
+  private final AgentScope scope;
+  private final AgentLog log;
+  private final Events events;
+  private final Calls calls;
+  private final Subagents subagents;
+
+  public Skills(
+      Project project,
+      AgentScope scope,
+      AgentLog log,
+      Events events,
+      Calls calls,
+      Subagents subagents) {
+    this.project = project;
+    this.scope = scope;
+    this.log = log;
+    this.events = events;
+    this.calls = calls;
+    this.subagents = subagents;
+  }
+
+  /** The skill of this name, or the only one whose last part it is. */
+  public Optional<Skill> find(String written) {
+    String name = written.strip().replaceFirst("^/", "");
+    SortedMap<String, Skill> all = project.extensions.skills.since(scope.changedAt());
+    List<Skill> alike =
+        all.containsKey(name)
+            ? List.of(all.get(name))
+            : all.values().stream()
+                .filter(
+                    skill -> skill.name().endsWith(":" + name) || skill.text("name").equals(name))
+                .toList();
+    return alike.size() == 1 ? Optional.of(alike.getFirst()) : Optional.empty();
+  }
+
+  DeputyException missing(String name, Predicate<Skill> usable) {
+    String known =
+        project.extensions.skills.latest().values().stream()
+            .filter(usable)
+            .map(Skill::name)
+            .collect(joining(", "));
+    return new DeputyException(
+        "There is no skill named '"
+            + name
+            + "'. "
+            + (known.isEmpty() ? "" : "Known skills: " + Text.line(known, 2000) + ". ")
+            + (name.startsWith("/")
+                ? "Deputy's own commands work only in the terminal, where /help lists them."
+                : ""));
+  }
+
+  /** Names and descriptions, which get shorter when there are many. */
+  public String listing() {
+    Limits limits = scope.limits();
+    List<Skill> listed =
+        project.extensions.skills.latest().values().stream()
+            .filter(skill -> skill.isForModel() && limits.denial("Skill", skill.name()) == null)
+            .toList();
+    return listed.isEmpty()
+        ? ""
+        : listed.stream()
+            .map(
+                skill ->
+                    "- "
+                        + skill.name()
+                        + ": "
+                        + Text.line(skill.description(), Math.max(80, 16_000 / listed.size())))
+            .collect(joining("\n", "Skills that the Skill tool loads:\n", ""));
+  }
+
+  /**
+   * At the start of a run: restores the guards of skills loaded earlier, and loads those that its
+   * file lists.
+   */
+  public void beginRun() throws InterruptedException {
+    List<String> loaded =
+        log.read(
+            transcript ->
+                transcript.context().keySet().stream()
+                    .filter(key -> key.startsWith(SECTION))
+                    .map(key -> key.substring(SECTION.length()))
+                    .toList());
+    loaded.forEach(name -> find(name).ifPresent(this::keep));
+    for (String name : scope.spec().agent().skills()) {
+      String plugin =
+          project
+              .extensions
+              .owner(scope.spec().agent().origin())
+              .map(owner -> owner.name() + ":")
+              .orElse("");
+      Optional<Skill> skill = find(plugin + name).or(() -> find(name)).filter(Skill::isForModel);
+      if (name.equals(SkillFolders.MANUAL)) {
+        log.tell(name, SkillFolders.manual());
+      } else if (skill.isEmpty()) {
+        events.noticeOnce(
+            scope.spec().agent().origin().where()
+                + ": its skill "
+                + name
+                + " is missing, or is for the user only.");
+        log.tell(
+            "missing " + name,
+            "The skill "
+                + name
+                + ", which you should have had, is missing. Say so in your report.");
+      } else if (!loaded.contains(skill.get().name())) {
+        // Preloading gives knowledge. Only a skill that is asked for approves calls.
+        keep(skill.get());
+        log.tell(SECTION + skill.get().name(), instructions(skill.get(), "", Disk.randomId()));
+      }
+    }
+  }
+
+  /** Puts the skill into this agent's context. */
+  void load(Skill skill, String arguments, String callId) throws InterruptedException {
+    adopt(skill, instructions(skill, arguments, callId));
+  }
+
+  private String instructions(Skill skill, String arguments, String callId)
+      throws InterruptedException {
+    return "The skill "
+        + skill.name()
+        + " is loaded. Its files are in "
+        + skill.folder()
+        + ". Follow it:\n\n"
+        + render(skill, arguments, callId);
+  }
+
+  /** Runs the skill in a clean subagent. */
+  Subagents.Child fork(
+      Skill skill, String arguments, String callId, SpawnRequest.Reporting reporting)
+      throws InterruptedException {
+    return subagents.start(
+        new SpawnRequest(
+            skill.text("agent").isEmpty() ? "general-purpose" : skill.text("agent"),
+            "/" + skill.name() + " " + arguments,
+            render(skill, arguments, callId),
+            Overrides.asked(
+                skill.text("model").isEmpty() ? null : skill.text("model"),
+                Json.constant(Effort.class, skill.text("effort")),
+                skill.isOn("background"),
+                false),
+            callId,
+            reporting,
+            skill));
+  }
+
+  /** For the subagent that a forked skill runs in. */
+  public void adoptAsTask(Skill skill) {
+    adopt(
+        skill,
+        "Your task is the skill " + skill.name() + ". Its files are in " + skill.folder() + ".");
+  }
+
+  private String render(Skill skill, String arguments, String callId) throws InterruptedException {
+    if (!skill.unsupported().isEmpty()) {
+      events.noticeOnce(
+          skill.origin().where()
+              + ": not supported, so ignored: "
+              + String.join(", ", skill.unsupported()));
+    }
+    List<Rule> grants = grants(skill);
+    scope.skillEffects().grants.addAll(grants);
+    try {
+      String text =
+          skill.render(arguments, variables(skill), command -> run(skill, command, callId));
+      String shown = Text.firstTokens(text, MAX_TOKENS);
+      return shown.length() < text.length()
+          ? shown + "\n[Cut. Read the rest in " + skill.origin().where() + "]"
+          : text;
+    } catch (IOException e) {
+      throw new DeputyException(
+          "The skill " + skill.name() + " did not load: " + DeputyException.describe(e), e);
+    } finally {
+      scope.skillEffects().grants.removeAll(grants);
+    }
+  }
+
+  /**
+   * An inline command passes the gates like any other, under the id of the call that loads its
+   * skill.
+   */
+  private String run(Skill skill, String command, String callId)
+      throws IOException, InterruptedException {
+    if (project.settings.disablesSkillCommands()) {
+      return "[not run: commands in skills are turned off]";
+    }
+    if (!project.trusts(skill.origin())) {
+      throw new IOException(
+          "it runs commands, and its folder is not trusted. " + Trust.HOW_TO_GIVE);
+    }
+    ToolResult result =
+        calls
+            .admit(
+                new Block.Call(callId, "Bash", Json.object("command", command)),
+                Calls.Asking.NOBODY)
+            .run()
+            .result();
+    if (result.error()) {
+      throw new IOException("`" + Text.line(command, 120) + "` failed. " + result.text());
+    }
+    return result.text();
+  }
+
+  private void adopt(Skill skill, String section) {
+    keep(skill);
+    scope.skillEffects().grants.addAll(grants(skill));
+    skill
+        .list("disallowed-tools")
+        .forEach(
+            rule ->
+                scope
+                    .skillEffects()
+                    .denials
+                    .add(
+                        new Rule(
+                            rule, "the skill " + skill.name(), scope.rules().anchors(), true)));
+    log.tell(SECTION + skill.name(), section);
+  }
+
+  /** What a skill brings for the rest of the agent's life. */
+  private void keep(Skill skill) {
+    List<Hook> hooks = project.hooks.parse(skill.header().get("hooks"), skill.origin().where());
+    boolean trusted = project.trusts(skill.origin());
+    if (trusted && project.hooks.allowsOwn()) {
+      hooks.stream()
+          .map(hook -> hook.withVariables(variables(skill)))
+          .forEach(scope.skillEffects().hooks::add);
+    } else if (hooks.stream().anyMatch(Hook::isGuard)) {
+      throw new DeputyException(
+          "The skill "
+              + skill.name()
+              + " has a PreToolUse guard and does not load without it. "
+              + (trusted ? "Hooks are turned off in the settings." : Trust.HOW_TO_GIVE));
+    }
+    if (trusted) {
+      scope.skillEffects().folders.add(skill.folder());
+    } else if (skill.isActive()) {
+      events.noticeOnce(
+          skill.origin().where()
+              + ": the folder is not trusted, so allowed-tools and hooks are not applied. "
+              + Trust.HOW_TO_GIVE);
+    }
+  }
+
+  private List<Rule> grants(Skill skill) {
+    return project.trusts(skill.origin())
+        ? scope
+            .rules()
+            .grants(
+                skill.list("allowed-tools").stream()
+                    .map(rule -> skill.fill(rule, "", variables(skill)))
+                    .toList(),
+                skill.origin().where())
+        : List.of();
+  }
+
+  private Map<String, String> variables(Skill skill) {
+    Map<String, String> variables =
+        new HashMap<>(
+            Map.of(
+                "CLAUDE_SKILL_DIR",
+                skill.folder().toString(),
+                "CLAUDE_PROJECT_DIR",
+                project.cwd.toString(),
+                "CLAUDE_SESSION_ID",
+                scope.sessionFolder().id(),
+                "CLAUDE_EFFORT",
+                Json.name(requireNonNullElse(scope.spec().effort(), Effort.MEDIUM))));
+    project
+        .extensions
+        .owner(skill.origin())
+        .ifPresent(plugin -> variables.putAll(plugin.variables()));
+    return variables;
+  }
+
+  /**
+   * The skill that a prompt of the form {@code /name arguments} names. It throws if there is no
+   * such skill or file.
+   */
+  public Optional<Skill> invokedBy(String prompt) {
+    String word = prompt.split("\\s+", 2)[0];
+    if (project.limits().withoutSkills()
+        || !word.startsWith("/")
+        || !word.matches("/[\\p{L}\\p{N}_:.-]+")) {
+      return Optional.empty();
+    }
+    Optional<Skill> skill = find(word).filter(Skill::isForUser);
+    if (skill.isEmpty() && !Files.exists(Path.of(word))) {
+      throw missing(word, Skill::isForUser);
+    }
+    return skill;
+  }
+
+  public void invoke(Skill skill, String prompt) throws InterruptedException {
+    String[] parts = prompt.split("\\s+", 2);
+    String arguments = parts.length > 1 ? parts[1] : "";
+    if (skill.forks()) {
+      fork(skill, arguments, Disk.randomId(), SpawnRequest.Reporting.MAIL);
+      log.note(
+          "skill",
+          "A subagent is running "
+              + parts[0]
+              + " for the user. Do not do its work. End your turn, and pass on its report when that arrives.");
+    } else {
+      load(skill, arguments, Disk.randomId());
+    }
+  }
+}
