@@ -36,6 +36,9 @@ final class JsonSchemas {
 
   private ObjectNode of(Type generic) {
     Class<?> type = Records.raw(generic);
+    if (Records.isAnnotated(type)) {
+      return JacksonTypes.schema(generic, allowsNull);
+    }
     if (type.isRecord()) {
       return ofRecord(type);
     }

@@ -2,6 +2,8 @@ package dev.deputy.base;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JacksonAnnotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -15,11 +17,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.MapperFeature;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -75,13 +76,35 @@ final class Records {
         }
       };
 
-  /** Types with no rule here, such as dates, go to Jackson, which starts only then. */
-  private static final class Fallback {
-    static final JsonMapper MAPPER =
-        JsonMapper.builder().enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS).build();
-  }
+  private static final ClassValue<Boolean> ANNOTATED =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          boolean own =
+              type.getName().startsWith("dev.deputy.")
+                  && type.getProtectionDomain().equals(Records.class.getProtectionDomain());
+          return !own
+              && (type.isRecord() || type.isEnum() || type.isInterface())
+              && Stream.<AnnotatedElement[]>of(
+                      new Class<?>[] {type},
+                      type.getInterfaces(),
+                      type.getDeclaredFields(),
+                      type.getDeclaredMethods(),
+                      type.getDeclaredConstructors())
+                  .flatMap(Stream::of)
+                  .flatMap(element -> Stream.of(element.getAnnotations()))
+                  .anyMatch(
+                      annotation ->
+                          annotation.annotationType().isAnnotationPresent(JacksonAnnotation.class));
+        }
+      };
 
   private Records() {}
+
+  /** Whether it is a user's type with Jackson's annotations, which only Jackson can honour. */
+  static boolean isAnnotated(Class<?> type) {
+    return ANNOTATED.get(type);
+  }
 
   static JsonNode toJson(@Nullable Object value) {
     // The commonest kinds skip the switch, whose first use generates a class.
@@ -103,16 +126,17 @@ final class Records {
       case Double number -> NODES.numberNode(number.doubleValue());
       case BigDecimal number -> DecimalNode.valueOf(number);
       case Boolean flag -> NODES.booleanNode(flag);
-      case Enum<?> constant -> NODES.stringNode(name(constant));
+      case Enum<?> constant when !isAnnotated(constant.getDeclaringClass()) ->
+          NODES.stringNode(name(constant));
 
       case Map<?, ?> map -> {
         ObjectNode object = NODES.objectNode();
         map.forEach((key, item) -> object.set(String.valueOf(key), toJson(item)));
         yield object;
       }
-      case Record record -> recordToJson(record);
+      case Record record when !isAnnotated(record.getClass()) -> recordToJson(record);
       case Path path -> NODES.stringNode(path.toString());
-      default -> Fallback.MAPPER.valueToTree(value);
+      default -> JacksonTypes.MAPPER.valueToTree(value);
     };
   }
 
@@ -158,6 +182,15 @@ final class Records {
       json.properties()
           .forEach(e -> map.put(e.getKey(), bind(e.getValue(), argument(generic, 1), e.getKey())));
       return map;
+    }
+    if (isAnnotated(type)) {
+      try {
+        expect(!json.isNull(), name, "a value");
+        return JacksonTypes.MAPPER.treeToValue(json, JacksonTypes.MAPPER.constructType(generic));
+      } catch (JacksonException e) {
+        throw new DeputyException(
+            name + " does not fit " + type.getSimpleName() + ": " + e.getOriginalMessage(), e);
+      }
     }
     if (type.isInterface() && type.isSealed()) {
       for (Class<?> kind : type.getPermittedSubclasses()) {
@@ -227,7 +260,7 @@ final class Records {
         return constant;
       }
       expect(text != null || type != String.class, name, "a string");
-      return Fallback.MAPPER.treeToValue(json, Fallback.MAPPER.constructType(generic));
+      return JacksonTypes.MAPPER.treeToValue(json, JacksonTypes.MAPPER.constructType(generic));
     } catch (NumberFormatException | ArithmeticException | JacksonException e) {
       throw new DeputyException(name + " must be a valid " + type.getSimpleName(), e);
     }
