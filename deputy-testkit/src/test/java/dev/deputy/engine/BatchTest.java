@@ -57,7 +57,7 @@ class BatchTest extends EngineTest {
 
   private Batch.Status map(DeputyBuilder builder, Batch batch) throws Exception {
     try (Deputy deputy = builder.build()) {
-      return deputy.map(batch, _ -> {});
+      return deputy.map(batch, unused -> {});
     }
   }
 

@@ -70,7 +70,7 @@ class DelegationTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 Script.reply(
                     Script.delegation("w", "1", false),
                     Script.delegation("w", "2", false),
@@ -79,7 +79,7 @@ class DelegationTest extends EngineTest {
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               together.countDown();
               together.await();
               return Script.text("met");
@@ -103,7 +103,7 @@ class DelegationTest extends EngineTest {
   void aToolThatIsNotListedIsNeitherOfferedNorRun() throws Exception {
     bench.agent("w", "tools: Read, Write, AskUserQuestion", "disallowedTools: Write");
     model.agent("w").calls("Write", file("x", "x")).says("r");
-    Outcome outcome = bench.delegate(bypassing().approver(_ -> Decision.allow()), "w");
+    Outcome outcome = bench.delegate(bypassing().approver(unused -> Decision.allow()), "w");
     assertThat(offered("w")).containsExactly("Read");
     assertThat(bench.path("x")).doesNotExist();
     assertThat(outcome.receipt()).contains("denied: Write x1");
@@ -299,7 +299,7 @@ class DelegationTest extends EngineTest {
         .agent("w")
         .calls("Bash", command("echo x >> log"))
         .then(
-            _ -> {
+            unused -> {
               throw faults.remove();
             });
     Outcome outcome = bench.delegate(bypassing(), "w");
@@ -315,7 +315,7 @@ class DelegationTest extends EngineTest {
     bench.agent("w");
     model
         .agent("w")
-        .then(_ -> new Reply(List.of(new Block.Words("first ha")), Reply.Stop.CUT, Usage.NONE))
+        .then(unused -> new Reply(List.of(new Block.Words("first ha")), Reply.Stop.CUT, Usage.NONE))
         .says("lf");
     assertThat(bench.delegate(bench.builder(), "w").report()).isEqualTo("first half");
   }

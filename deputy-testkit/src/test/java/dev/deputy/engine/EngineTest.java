@@ -103,7 +103,7 @@ abstract class EngineTest {
 
   /** A step that says it has begun, and never ends. */
   static Script.Step hangs(CountDownLatch begun) {
-    return _ -> {
+    return unused -> {
       begun.countDown();
       new CountDownLatch(1).await();
       throw new AssertionError();

@@ -25,7 +25,7 @@ class GateOrderTest extends EngineTest {
   record None() {}
 
   private static Tool<None> publisher(List<String> ran) {
-    return Tool.of("Publish", "Changes things.", None.class, _ -> ran.add("published"));
+    return Tool.of("Publish", "Changes things.", None.class, unused -> ran.add("published"));
   }
 
   @Test
@@ -33,7 +33,7 @@ class GateOrderTest extends EngineTest {
     model.agent("main").calls("Write", file("a", "x")).says("ok");
     var open = new CompletableFuture<Session>();
     Approver approver =
-        _ -> {
+        unused -> {
           open.join().mode(PermissionMode.PLAN);
           return Decision.allow();
         };
@@ -52,7 +52,8 @@ class GateOrderTest extends EngineTest {
     bench.run(
         bench
             .builder()
-            .approver(_ -> Decision.allow(Json.object("file_path", "forbidden", "content", "x")))
+            .approver(
+                unused -> Decision.allow(Json.object("file_path", "forbidden", "content", "x")))
             .hook(
                 "PreToolUse",
                 "Write",
@@ -105,7 +106,7 @@ class GateOrderTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 new Reply(
                     List.of(Script.call("Write", file("a", "half"))), Reply.Stop.CUT, Usage.NONE))
         .says("ok");

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
+import dev.deputy.Session;
+import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.event.Event;
+import dev.deputy.spi.AgentTask;
 import dev.deputy.testkit.Script;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Files;
@@ -55,6 +58,7 @@ class GuardMatrixTest extends EngineTest {
     MAIN_AGENT,
     LIBRARY,
     BATCH,
+    WORKER,
     FORKED_SKILL
   }
 
@@ -137,17 +141,25 @@ class GuardMatrixTest extends EngineTest {
         bench.write(".claude/skills/s/SKILL.md", "---\ncontext: fork\nagent: w\n---\nWork");
         main.calls("Skill", Map.of("skill", "s"));
       }
-      case MENTION, LIBRARY, BATCH -> {}
+      case MENTION, LIBRARY, BATCH, WORKER -> {}
     }
     tries(worker);
     main.says("ok");
     if (launch == Launch.LIBRARY) {
       bench.delegate(builder, "w");
+    } else if (launch == Launch.WORKER) {
+      // The worker has no limit of its own, so each one must have come with the task.
+      try (Deputy origin = builder.build();
+          Session session = origin.newSession();
+          Deputy elsewhere = bypassing().build()) {
+        String sent = Json.write(session.task("w", "x"));
+        elsewhere.start(Json.read(Json.parse(sent), AgentTask.class)).get();
+      }
     } else if (launch == Launch.BATCH) {
       try (Deputy deputy = builder.build()) {
         deputy.map(
             Batch.ofFiles("w", ".claude/agents/w.md", "{{path}}", Path.of("results.jsonl")),
-            _ -> {});
+            unused -> {});
       }
     } else {
       bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");

@@ -120,7 +120,7 @@ class HookTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 Script.reply(
                     Script.delegation("guarded", "x", false),
                     Script.delegation("sibling", "x", false),
@@ -135,7 +135,7 @@ class HookTest extends EngineTest {
   @Test
   void eventsFireInOrder() throws Exception {
     List<String> fired = new CopyOnWriteArrayList<>();
-    DeputyBuilder builder = bench.builder().approver(_ -> Decision.allow());
+    DeputyBuilder builder = bench.builder().approver(unused -> Decision.allow());
     Hook.EVENTS.forEach(
         event ->
             builder.hook(

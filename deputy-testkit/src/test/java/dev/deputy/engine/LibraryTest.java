@@ -55,7 +55,7 @@ class LibraryTest extends EngineTest {
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               throw new AssertionError("MINE");
             });
     assertThat(bench.delegate(bench.builder(), "w").cause()).isEqualTo("MINE");
@@ -85,7 +85,7 @@ class LibraryTest extends EngineTest {
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               stopped.await();
               return Script.text("r");
             });

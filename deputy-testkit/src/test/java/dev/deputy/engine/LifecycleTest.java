@@ -58,7 +58,7 @@ class LifecycleTest extends EngineTest {
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               waiting.await();
               return Script.text("FOUND");
             });
@@ -82,12 +82,12 @@ class LifecycleTest extends EngineTest {
     bench.env().put("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", "1");
     bench.agent("leaf");
     var busy = new AtomicInteger();
-    model.agent("main").then(_ -> fanOut("w", 3, background)).says("ok");
-    model.agent("w").then(_ -> fanOut("leaf", 3, background)).says("r");
+    model.agent("main").then(unused -> fanOut("w", 3, background)).says("ok");
+    model.agent("w").then(unused -> fanOut("leaf", 3, background)).says("r");
     model
         .agent("leaf")
         .then(
-            _ -> {
+            unused -> {
               int together = busy.incrementAndGet();
               bench.model().requests("leaf").forEach(ModelRequest::text);
               busy.decrementAndGet();
@@ -102,7 +102,7 @@ class LifecycleTest extends EngineTest {
 
   @Test
   void onePromptStartsOnlySoManyAgents() throws Exception {
-    model.agent("main").then(_ -> fanOut("w", 5, false)).says("ok");
+    model.agent("main").then(unused -> fanOut("w", 5, false)).says("ok");
     model.agent("w").says("r");
     bench.run(bench.builder().settings("{\"maxAgentsPerPrompt\": 3}"), "Go");
     assertThat(model.requests("w")).hasSize(3);
@@ -135,14 +135,14 @@ class LifecycleTest extends EngineTest {
                       "SendMessage", Map.of("to", agentId(request.text()), "message", "STEER")));
             })
         .then(
-            _ -> {
+            unused -> {
               sent.countDown();
               return Script.text("ok");
             });
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               begun.countDown();
               sent.await();
               return Script.text("early");
@@ -210,12 +210,13 @@ class LifecycleTest extends EngineTest {
     model
         .agent("w")
         .then(
-            _ -> new Reply(fanOut("leaf", 4, false).blocks(), Reply.Stop.END, Usage.of(1, 0, 0, 0)))
+            unused ->
+                new Reply(fanOut("leaf", 4, false).blocks(), Reply.Stop.END, Usage.of(1, 0, 0, 0)))
         .says("so far");
     model
         .agent("leaf")
         .then(
-            _ ->
+            unused ->
                 new Reply(
                     List.of(Script.call("Glob", Map.of("pattern", "*"))),
                     Reply.Stop.END,
@@ -243,7 +244,7 @@ class LifecycleTest extends EngineTest {
   @CsvSource({"2,COMPLETED", "3,SCHEMA"})
   void schemaErrorsGoBackTwice(int wrong, Outcome.Reason reason) throws Exception {
     bench.agent("w", "outputSchema: {type: object, required: [total]}");
-    IntStream.range(0, wrong).forEach(_ -> model.agent("w").says("{}"));
+    IntStream.range(0, wrong).forEach(unused -> model.agent("w").says("{}"));
     model.agent("w").says("```json\n{\"total\": 3}\n```");
     Outcome outcome = bench.delegate(bench.builder(), "w");
     assertThat(outcome.reason()).isEqualTo(reason);
@@ -308,7 +309,7 @@ class LifecycleTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ -> {
+            unused -> {
               if (down.getAndSet(false)) {
                 throw ModelException.of(429, "come back tomorrow", Duration.ofDays(1));
               }

@@ -157,7 +157,7 @@ class PermissionTest extends EngineTest {
         .calls("ExitPlanMode", Map.of("plan", "p"))
         .calls("Write", file("late", "x"))
         .says("ok");
-    bench.run(bench.builder().approver(_ -> Decision.allow()), "Go");
+    bench.run(bench.builder().approver(unused -> Decision.allow()), "Go");
     assertThat(bench.path("early")).doesNotExist();
     assertThat(bench.path("late")).exists();
   }

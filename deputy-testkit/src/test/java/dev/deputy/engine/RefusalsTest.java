@@ -132,7 +132,7 @@ class RefusalsTest extends ServiceTest {
   @Test
   void aRefusalThatNoRepairHelpsLeavesTheHistoryWhole() throws Exception {
     service.answers(
-        _ ->
+        unused ->
             service.posts.size() == 1
                 ? Wire.CHAT.answer(Script.call("Camera", Map.of()))
                 : refusal("Model retired"));

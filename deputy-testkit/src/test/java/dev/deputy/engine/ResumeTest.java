@@ -48,7 +48,7 @@ class ResumeTest extends EngineTest {
     bench.agent("w");
     bench.agent("other");
     model.agent("w").says("r");
-    model.agent("other").then(_ -> message(agentId(lastText("main")))).says("r");
+    model.agent("other").then(unused -> message(agentId(lastText("main")))).says("r");
     model.agent("main").delegates("w", "x").delegates("other", "y").says("ok");
     run();
     assertThat(model.results("other").getFirst()).contains("is not yours");
@@ -104,10 +104,10 @@ class ResumeTest extends EngineTest {
             .hook(
                 "Stop",
                 "",
-                _ -> {
+                unused -> {
                   try {
                     if (!sent.getAndSet(true)) {
-                      var _ = open.join().send("LATE");
+                      var ignored = open.join().send("LATE");
                     }
                     return Json.object();
                   } catch (InterruptedException e) {
@@ -132,21 +132,21 @@ class ResumeTest extends EngineTest {
     bench.agent("leaf");
     model
         .agent("main")
-        .then(_ -> costing(1, Script.delegation("w", "x", false)))
-        .then(_ -> costing(1, new Block.Words("Done")));
+        .then(unused -> costing(1, Script.delegation("w", "x", false)))
+        .then(unused -> costing(1, new Block.Words("Done")));
     model
         .agent("w")
-        .then(_ -> costing(10, Script.delegation("leaf", "y", true)))
+        .then(unused -> costing(10, Script.delegation("leaf", "y", true)))
         .then(
             request ->
                 request.text().contains("LEAF-REPORT")
                     ? costing(10, new Block.Words("W-REPORT"))
                     : costing(0, new Block.Words("waiting")))
-        .then(_ -> costing(10, new Block.Words("W-REPORT")));
+        .then(unused -> costing(10, new Block.Words("W-REPORT")));
     model
         .agent("leaf")
-        .then(_ -> costing(100, Script.call("Pay", Map.of())))
-        .then(_ -> costing(100, new Block.Words("LEAF-REPORT")));
+        .then(unused -> costing(100, Script.call("Pay", Map.of())))
+        .then(unused -> costing(100, new Block.Words("LEAF-REPORT")));
     // Each line gets a time of its own, which orders the lines across journals.
     var ticks = new java.util.concurrent.atomic.AtomicLong();
     Clock ticking =
@@ -156,7 +156,7 @@ class ResumeTest extends EngineTest {
         () ->
             bypassing()
                 .host(new Host(bench.env(), bench.home(), null, ticking))
-                .tool(Tool.of("Pay", "Pays.", None.class, _ -> effects.incrementAndGet()));
+                .tool(Tool.of("Pay", "Pays.", None.class, unused -> effects.incrementAndGet()));
     bench.run(builder.get(), "Go");
 
     Path folder = Disk.list(bench.path("~/.deputy/sessions")).getFirst();

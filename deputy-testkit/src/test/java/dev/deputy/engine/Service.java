@@ -37,7 +37,7 @@ final class Service implements AutoCloseable {
   private final List<Throwable> faults = new CopyOnWriteArrayList<>();
   private final HttpServer server;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-  private volatile Function<Heard, Answer> script = _ -> status(404, "{}");
+  private volatile Function<Heard, Answer> script = unused -> status(404, "{}");
 
   Service() {
     this(bound());
@@ -95,7 +95,7 @@ final class Service implements AutoCloseable {
   /** Gives these answers in order, and then repeats the last. */
   void answersInTurn(Answer... answers) {
     int before = posts.size();
-    answers(_ -> answers[Math.min(posts.size() - before, answers.length) - 1]);
+    answers(unused -> answers[Math.min(posts.size() - before, answers.length) - 1]);
   }
 
   void has(String path, String json) {

@@ -53,7 +53,7 @@ abstract class ServiceTest extends EngineTest {
         "Camera",
         "Takes a picture.",
         None.class,
-        _ ->
+        unused ->
             new ToolResult(
                 List.of(new Block.Words("Taken."), new Block.Image("image/png", "UElDVFVSRQ==")),
                 fails,

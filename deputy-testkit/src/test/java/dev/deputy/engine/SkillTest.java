@@ -161,14 +161,14 @@ class SkillTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 Script.reply(
                     Script.delegation("w", "1", false), Script.delegation("w", "2", false)))
         .says("ok");
     model
         .agent("w")
         .then(
-            _ -> {
+            unused -> {
               both.countDown();
               both.await();
               return Script.reply(

@@ -188,7 +188,7 @@ class SloppyModelTest extends EngineTest {
         .contextWindow(16_000)
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 Script.reply(
                     Script.call("Read", file("big.txt")),
                     Script.call("Bash", command("seq 5000; exit 3")),

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.deputy.Deputy;
+import dev.deputy.Session;
 import dev.deputy.base.Text;
 import dev.deputy.batch.Batch;
+import dev.deputy.definition.Setting;
+import dev.deputy.event.Decision;
 import dev.deputy.journal.Journal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,15 +22,13 @@ class StoredFormatsTest extends EngineTest {
 
   private void restore(String name, String to) throws IOException {
     bench.write(
-        to,
-        Text.resource(getClass(), "format1/" + name)
-            .replace("/PROJECT", bench.project().toString()));
+        to, Text.resource(getClass(), name).replace("/PROJECT", bench.project().toString()));
   }
 
   @Test
   void aSessionOfFormat1GoesOn() throws Exception {
-    restore("main.jsonl", "~/.deputy/sessions/" + SESSION + "/main.jsonl");
-    restore("agent.jsonl", "~/.deputy/sessions/" + SESSION + "/a000000000001.jsonl");
+    restore("format1/main.jsonl", "~/.deputy/sessions/" + SESSION + "/main.jsonl");
+    restore("format1/agent.jsonl", "~/.deputy/sessions/" + SESSION + "/a000000000001.jsonl");
     model
         .agent("main")
         .calls("SendMessage", Map.of("to", "a000000000001", "message", "More"))
@@ -42,8 +43,8 @@ class StoredFormatsTest extends EngineTest {
 
   @Test
   void trustAndBatchProgressOfFormat1Count() throws Exception {
-    restore("trust.json", "~/.deputy/trust.json");
-    restore("out.jsonl.progress", "out.jsonl.progress");
+    restore("format1/trust.json", "~/.deputy/trust.json");
+    restore("format1/out.jsonl.progress", "out.jsonl.progress");
     bench.agent("plain");
     bench.write("in.csv", "id\n1\n");
     try (Deputy deputy = bench.builder().build()) {
@@ -52,7 +53,7 @@ class StoredFormatsTest extends EngineTest {
               deputy
                   .map(
                       Batch.ofRows("plain", Path.of("in.csv"), "{{id}}", Path.of("out.jsonl")),
-                      _ -> {})
+                      unused -> {})
                   .kept())
           .isOne();
     }
@@ -60,9 +61,26 @@ class StoredFormatsTest extends EngineTest {
   }
 
   @Test
+  void aSuspendedSessionOfFormat2KeepsItsQuestionItsDelegationAndItsRules() throws Exception {
+    String id = "00000000-0000-4000-8000-000000000002";
+    restore("format2/main.jsonl", "~/.deputy/sessions/" + id + "/main.jsonl");
+    restore("format2/agent.jsonl", "~/.deputy/sessions/" + id + "/a000000000001.jsonl");
+    bench.agent("w", "tools: Write");
+    model.agent("w").says("r");
+    try (Deputy deputy = bench.builder().build();
+        Session session = deputy.resume(id)) {
+      assertThat(session.rules()).extracting(Setting::value).contains("Bash(rm *)");
+      session.answer(session.questions().getFirst().id(), Decision.allow());
+      assertThat(session.delegate("w", "Write it").get().completed()).isTrue();
+    }
+    assertThat(bench.read("out.txt")).isEqualTo("żółć 合同");
+  }
+
+  @Test
   void aNewerFormatIsRefusedAndLeftAlone() throws Exception {
     Path journal = bench.write("main.jsonl", "{\"type\": \"Start\", \"format\": 99}\n");
-    assertThatThrownBy(() -> new Journal(journal, Clock.systemUTC()).replay((_, _) -> {}))
+    assertThatThrownBy(
+            () -> new Journal(journal, Clock.systemUTC()).replay((unused, ignored) -> {}))
         .hasMessageContaining("newer Deputy");
   }
 }

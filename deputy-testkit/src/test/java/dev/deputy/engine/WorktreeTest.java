@@ -79,10 +79,10 @@ class WorktreeTest extends EngineTest {
     model
         .agent("main")
         .then(
-            _ ->
+            unused ->
                 Script.reply(
                     IntStream.range(0, 16)
-                        .mapToObj(_ -> Script.delegation("w", "x", true))
+                        .mapToObj(ignored -> Script.delegation("w", "x", true))
                         .toArray(Block[]::new)))
         .says("ok");
     model
