@@ -24,7 +24,7 @@
   </modules>
 
   <properties>
-    <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.release>21</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
@@ -95,17 +95,18 @@
         <version>3.12.0</version>
         <configuration>
           <doclint>all,-missing</doclint>
-          <!-- The stable API, as docs/library.md lists it. -->
-          <sourceFileIncludes>dev/deputy/*.java,**/event/*.java,**/tool/*.java,**/model/*.java,**/testkit/*.java,**/langchain4j/*.java,**/AgentDefinition.java,**/Budget.java,**/Batch.java,**/Host.java,**/Json.java,**/Doc.java,**/DeputyException.java</sourceFileIncludes>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <useModulePath>false</useModulePath>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <HOST_SECRET>stays in the test process</HOST_SECRET>
+            <HOST_PASSED>may reach commands</HOST_PASSED>
           </environmentVariables>
           <systemPropertyVariables>
             <deputy.root>${maven.multiModuleProjectDirectory}</deputy.root>

@@ -9,6 +9,10 @@
   <artifactId>deputy-cli</artifactId>
   <description>The deputy command</description>
 
+  <properties>
+    <maven.compiler.release>25</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.deputy</groupId>
@@ -79,7 +83,7 @@
       <id>launcher</id>
       <properties>
         <!-- These become one jar, since the JDK opens every jar on the class path at start. All others are modules, loaded on first use. -->
-        <classpath.artifacts>deputy-core,deputy-testkit,jackson-core,jackson-databind,jackson-annotations,kotlin-stdlib,okhttp-jvm,okhttp-sse,okhttp-tls,eventstream,okio-jvm,commonmark,commonmark-ext-gfm-tables,fastcsv,itu,java-diff-utils,jline-native,jline-reader,jline-terminal,jline-terminal-jni,json-schema-validator,jsoup,jspecify,org.eclipse.jgit,slf4j-api,slf4j-nop,snakeyaml-engine,tree-sitter,tree-sitter-bash</classpath.artifacts>
+        <classpath.artifacts>classmate,jsonschema-generator,jsonschema-module-jackson,deputy-core,deputy-testkit,jackson-core,jackson-databind,jackson-annotations,kotlin-stdlib,okhttp-jvm,okhttp-sse,okhttp-tls,eventstream,okio-jvm,commonmark,commonmark-ext-gfm-tables,fastcsv,itu,java-diff-utils,jline-native,jline-reader,jline-terminal,jline-terminal-jni,json-schema-validator,jsoup,jspecify,org.eclipse.jgit,slf4j-api,slf4j-nop,snakeyaml-engine,tree-sitter,tree-sitter-bash</classpath.artifacts>
         <layout>${project.build.directory}/layout</layout>
       </properties>
       <build>

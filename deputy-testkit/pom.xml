@@ -35,4 +35,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- For scripts/mutate. -->
+      <id>mutate</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.22.0</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <crossModule>true</crossModule>
+              <targetClasses>dev.deputy.guard.*,dev.deputy.session.*</targetClasses>
+              <targetTests>dev.deputy.engine.*</targetTests>
+              <excludedTestClasses>dev.deputy.engine.RandomCommandsTest</excludedTestClasses>
+              <outputFormats>HTML,CSV</outputFormats>
+              <timeoutConstant>2000</timeoutConstant>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -12,11 +12,11 @@ import dev.deputy.definition.SkillInfo;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
-import dev.deputy.mcp.Server;
 import dev.deputy.model.ProviderInfo;
 import dev.deputy.project.Options;
 import dev.deputy.project.Project;
 import dev.deputy.resolve.BatchBasis;
+import dev.deputy.servers.Server;
 import dev.deputy.session.LiveSession;
 import dev.deputy.session.SessionOpener;
 import dev.deputy.settings.Settings;
@@ -134,7 +134,7 @@ public final class Deputy implements AgentRunner, AutoCloseable {
     try {
       CompletableFuture<Outcome> run =
           session.live.startOnce(task.agent(), task.task(), task.task(), task.agentId(), 0);
-      var unused = run.whenComplete((_, _) -> session.close());
+      var unused = run.whenComplete((ignored, unused2) -> session.close());
       return run;
     } catch (InterruptedException | RuntimeException e) {
       session.close();

@@ -141,7 +141,7 @@ public final class DeputyBuilder {
    * Outcome.output(type)} gives it.
    */
   public DeputyBuilder returns(String agent, Class<? extends Record> type) {
-    var _ = Json.reportSchema(type);
+    var unused = Json.reportSchema(type);
     return change(() -> options.resultTypes.put(agent, type));
   }
 

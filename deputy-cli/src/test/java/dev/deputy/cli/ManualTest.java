@@ -33,6 +33,7 @@ class ManualTest {
     String code =
         squeezed(
             Files.readString(sources.resolve("main/java/com/example/Uses.java"))
+                + Files.readString(sources.resolve("main/java/com/example/Serving.java"))
                 + Files.readString(sources.resolve("test/java/com/example/UsesTest.java")));
     List<String> snippets = new ArrayList<>();
     for (Path page : pages()) {

@@ -158,7 +158,7 @@ public final class BatchRun implements AutoCloseable {
           continue;
         }
         String id = agentId(item, last);
-        var _ =
+        var unused =
             start(item, id, worker)
                 .thenAccept(
                     outcome -> {

@@ -73,7 +73,8 @@ record Item(String key, JsonNode label, ObjectNode values, @Nullable Path file, 
                           .findFirst()
                           .or(
                               () ->
-                                  Optional.<JsonNode>of(values).filter(_ -> name.equals(WHOLE_ROW)))
+                                  Optional.<JsonNode>of(values)
+                                      .filter(unused -> name.equals(WHOLE_ROW)))
                           .orElseThrow(() -> new DeputyException("It has no " + name + "."));
               return Matcher.quoteReplacement(text(value));
             });

@@ -284,7 +284,7 @@ final class AgentParser {
 
   private JsonNode hooks(JsonNode value) {
     List<String> odd = new ArrayList<>();
-    var _ = Hook.parse(value, origin.where(), odd::add);
+    var unused = Hook.parse(value, origin.where(), odd::add);
     if (!odd.isEmpty()) {
       report(requireNonNull(fields.get("hooks")), Severity.WARNING, String.join("; ", odd));
     }

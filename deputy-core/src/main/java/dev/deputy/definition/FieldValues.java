@@ -123,7 +123,7 @@ final class FieldValues {
       if (pattern.startsWith("!")) {
         throw new DeputyException("list only what may be changed; '!' patterns are not supported");
       }
-      var _ = Glob.of(pattern);
+      var unused = Glob.of(pattern);
     }
     return patterns;
   }

@@ -128,7 +128,7 @@ public record Hook(
     try {
       matches("");
       if (handler.has("if")) {
-        var _ = condition(new Rule.Anchors(Path.of("/"), Path.of("/"), null));
+        var unused = condition(new Rule.Anchors(Path.of("/"), Path.of("/"), null));
       }
       return null;
     } catch (PatternSyntaxException | DeputyException e) {

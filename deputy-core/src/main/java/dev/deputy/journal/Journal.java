@@ -127,7 +127,7 @@ public final class Journal implements AutoCloseable {
   /** Frees the file descriptor. A later append opens it again. */
   @Override
   public void close() {
-    try (var _ = out) {
+    try (var unused = out) {
       out = null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -49,7 +49,7 @@ public final class SessionFolder implements AutoCloseable {
       }
       Disk.privateFolder(output());
     } catch (IOException | DeputyException e) {
-      try (var _ = file) {
+      try (var unused = file) {
         HELD.remove(path);
       }
       throw e;

@@ -92,7 +92,8 @@ final class SessionRecord {
       Journal.read(file, Integer.MAX_VALUE, totals::add);
       if (totals.info != null) {
         byParent
-            .computeIfAbsent(requireNonNullElse(totals.info.parent(), ""), _ -> new ArrayList<>())
+            .computeIfAbsent(
+                requireNonNullElse(totals.info.parent(), ""), unused -> new ArrayList<>())
             .add(totals);
       }
     }

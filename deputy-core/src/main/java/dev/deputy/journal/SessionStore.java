@@ -168,7 +168,7 @@ public record SessionStore(@Nullable Path root) implements Sessions {
     Path main = SessionFolder.journal(folder, AgentInfo.MAIN);
     List<Entry> head = new ArrayList<>();
     try {
-      Journal.read(main, 8, (entry, _) -> head.add(entry));
+      Journal.read(main, 8, (entry, unused) -> head.add(entry));
     } catch (DeputyException unreadable) {
       /* opening the session will say why */
     }

@@ -19,7 +19,7 @@ final class Steps {
     Journal.read(
         journal,
         Integer.MAX_VALUE,
-        (entry, _) -> {
+        (entry, unused) -> {
           switch (entry) {
             case Entry.Setup setup ->
                 steps.accept(

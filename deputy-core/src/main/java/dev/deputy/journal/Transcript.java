@@ -112,7 +112,7 @@ public final class Transcript {
         context.putAll(inherited.context());
       }
       case Mail mail -> receive(mail);
-      case Entry.MailDelivered _ -> open(at);
+      case Entry.MailDelivered unused -> open(at);
       case Entry.Replied replied -> reply(replied.reply(), at);
       case Entry.Spent spent -> run.tally = run.tally.plus(Tally.of(spent.usage()));
       case Entry.Intent intent -> intents.add(intent.callId());
@@ -131,7 +131,7 @@ public final class Transcript {
             run.tally.plus(
                 new Tally(Usage.NONE, 0, List.of(), 0, command.failed() ? 1 : 0, 0, Map.of()));
       }
-      case Entry.ThinkingDropped _ -> history.dropThinking();
+      case Entry.ThinkingDropped unused -> history.dropThinking();
       case Entry.Repaired repaired -> repaired.rewrites().forEach(this::rewrite);
       case Entry.Delegated delegated -> delegations.put(delegated.child(), delegated);
       case Entry.DelegationEnded ended -> {

@@ -8,6 +8,7 @@ import dev.deputy.base.Text;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Event;
 import dev.deputy.journal.Entry;
+import dev.deputy.journal.Transcript;
 import dev.deputy.model.Block;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
@@ -20,6 +21,7 @@ import dev.deputy.ports.Model;
 import dev.deputy.settings.Variables;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps an agent's history within its window, by replacing it with a summary. */
 public record Compaction(
@@ -112,7 +114,7 @@ public record Compaction(
    */
   private String summarise(String instruction, boolean fits)
       throws ModelException, InterruptedException {
-    Entry.Setup setup = log.read(transcript -> requireNonNull(transcript.setup()));
+    Entry.Setup setup = requireNonNull(log.<Entry.@Nullable Setup>read(Transcript::setup));
     List<Message> history = log.read(transcript -> transcript.history.messages());
     long room = Math.min(model.window(), setup.request(agent, history).tokens()) * 2L / 3;
     for (int attempt = fits ? 0 : 1; ; attempt++) {

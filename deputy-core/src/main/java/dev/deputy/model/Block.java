@@ -41,7 +41,7 @@ public sealed interface Block {
       tokens +=
           switch (block) {
             case Words words -> Text.tokens(words.text());
-            case Image _ -> 1600;
+            case Image unused -> 1600;
             case Call call -> 20 + Text.tokens(Json.write(call.input()));
             case Result result -> 20 + tokens(result.content());
             case Opaque opaque -> Text.tokens(Json.write(opaque.json()));

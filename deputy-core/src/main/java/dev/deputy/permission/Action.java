@@ -34,7 +34,8 @@ public record Action(
           case Effect.Writes writes -> workingFolder.touch(writes.path(), true);
           case Effect.Harmless harmless -> new RequiredAccess.Use(harmless.subject(), true);
           case Effect.External external -> new RequiredAccess.Use(external.subject(), false);
-          case Effect.Asks _, Effect.Runs _ -> new RequiredAccess.Use("", false);
+          case Effect.Asks unused -> new RequiredAccess.Use("", false);
+          case Effect.Runs unused -> new RequiredAccess.Use("", false);
         };
     return new Action(tool, input, effect, List.of(need), null, List.of(), Set.of());
   }
@@ -47,10 +48,10 @@ public record Action(
             .allMatch(
                 need ->
                     switch (need) {
-                      case RequiredAccess.Use _ -> true;
+                      case RequiredAccess.Use unused -> true;
                       case RequiredAccess.Touch touch -> !touch.writes();
                       case RequiredAccess.Run run -> run.readOnly() || run.command().hidden();
-                      case RequiredAccess.Unknown _ -> false;
+                      case RequiredAccess.Unknown unused -> false;
                     });
   }
 

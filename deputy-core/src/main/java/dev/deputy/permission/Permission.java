@@ -108,7 +108,7 @@ public record Permission(
           run.readOnly()
               || run.command().hidden()
               || (run.editsFiles() && mode == PermissionMode.ACCEPT_EDITS);
-      case RequiredAccess.Unknown _ -> false;
+      case RequiredAccess.Unknown unused -> false;
     };
   }
 
@@ -118,14 +118,14 @@ public record Permission(
 
   private String describe(RequiredAccess need) {
     return switch (need) {
-      case RequiredAccess.Use _ -> "no rule allows it";
+      case RequiredAccess.Use unused -> "no rule allows it";
       case RequiredAccess.Touch touch ->
           isInside(touch, folders)
               ? "it changes " + Disk.shown(limits.workingFolder().cwd(), touch.real())
               : touch.real() + " is outside the working folders";
       case RequiredAccess.Run run ->
           "no rule allows `" + Text.line(run.command().source(), 80) + "`";
-      case RequiredAccess.Unknown _ -> "no rule can vouch for the shell features that it uses";
+      case RequiredAccess.Unknown unused -> "no rule can vouch for the shell features that it uses";
     };
   }
 }

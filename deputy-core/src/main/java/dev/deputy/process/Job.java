@@ -123,7 +123,7 @@ public final class Job {
   /** The exit status, or null if the job still runs after this long. An interrupt kills the job. */
   public @Nullable Integer await(Duration limit) throws InterruptedException {
     try {
-      return process.waitFor(limit) ? process.exitValue() : null;
+      return process.waitFor(limit.toNanos(), TimeUnit.NANOSECONDS) ? process.exitValue() : null;
     } catch (InterruptedException e) {
       kill();
       throw e;

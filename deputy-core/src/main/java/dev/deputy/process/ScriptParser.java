@@ -25,6 +25,13 @@ import org.treesitter.TreeSitterBash;
 final class ScriptParser {
   private static final int MAX_LENGTH = 100_000;
   private static final int MAX_DEPTH = 200;
+
+  static {
+    // The two tree-sitter jars share a package, so they cannot be modules and stay on the class
+    // path.
+    ScriptParser.class.getModule().addReads(ScriptParser.class.getClassLoader().getUnnamedModule());
+  }
+
   private static final TSParser PARSER = new TSParser();
   private static final Set<String> INERT =
       Set.of(

@@ -9,9 +9,9 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.SettingSource;
 import dev.deputy.definition.Origin;
-import dev.deputy.mcp.Server;
-import dev.deputy.mcp.ServerEntries;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.servers.Server;
+import dev.deputy.servers.ServerEntries;
 import dev.deputy.settings.ProjectLimits;
 import dev.deputy.settings.Settings;
 import dev.deputy.settings.Trust;
@@ -237,7 +237,7 @@ public final class Extensions {
     Stream<String> servers =
         projectServers()
             .propertyStream()
-            .filter(_ -> !trust.covers(cwd))
+            .filter(unused -> !trust.covers(cwd))
             .map(server -> ".mcp.json: " + server.getKey() + " " + Json.write(server.getValue()));
     return Stream.concat(
             servers,

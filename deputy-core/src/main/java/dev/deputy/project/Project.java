@@ -316,7 +316,7 @@ public final class Project implements AutoCloseable {
   /** The fields of a definition that run or grant something. */
   public static List<String> needingTrust(AgentDefinition agent) {
     List<String> fields = new ArrayList<>();
-    if (!agent.hooks().isEmpty() && !Hook.parse(agent.hooks(), "", _ -> {}).isEmpty()) {
+    if (!agent.hooks().isEmpty() && !Hook.parse(agent.hooks(), "", unused -> {}).isEmpty()) {
       fields.add("hooks");
     }
     if (agent.mcpServers().valueStream().anyMatch(JsonNode::isObject)) {

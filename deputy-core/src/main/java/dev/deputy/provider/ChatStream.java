@@ -60,7 +60,7 @@ final class ChatStream extends ReplyStream {
     for (String name : List.of("reasoning_content", "reasoning")) {
       if (delta.path(name).isString()) {
         reasoning
-            .computeIfAbsent(name, _ -> new StringBuilder())
+            .computeIfAbsent(name, unused -> new StringBuilder())
             .append(grown(Json.text(delta, name)));
       }
     }

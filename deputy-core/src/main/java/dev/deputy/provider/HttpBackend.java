@@ -34,7 +34,7 @@ final class HttpBackend implements Backend {
   private ModelProfile profile(String model) {
     return profiles.computeIfAbsent(
         model,
-        _ -> {
+        unused -> {
           Optional<ModelFacts> facts =
               ModelCatalog.find(config.catalog(), model)
                   .or(

@@ -70,7 +70,7 @@ final class MessagesStream extends ReplyStream {
       if (member.getValue().isString() && !member.getKey().equals("type")) {
         String piece = member.getValue().stringValue();
         part.deltas
-            .computeIfAbsent(member.getKey(), _ -> new StringBuilder())
+            .computeIfAbsent(member.getKey(), unused -> new StringBuilder())
             .append(member.getKey().equals("text") ? shown(piece) : grown(piece));
       }
     }

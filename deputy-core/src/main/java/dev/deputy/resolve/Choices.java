@@ -15,16 +15,16 @@ final class Choices {
 
   final List<Setting> made = new ArrayList<>();
 
-  static <T> Choice<T> from(String source, @Nullable T value) {
+  static <T> Choice<T> given(String source, @Nullable T value) {
     return new Choice<>(source, value);
   }
 
   static <T> Choice<T> definition(@Nullable T value) {
-    return from("the definition", value);
+    return given("the definition", value);
   }
 
   static Choice<String> variable(Host host, String name) {
-    return from(name, host.variable(name));
+    return given(name, host.variable(name));
   }
 
   @SafeVarargs

@@ -1,7 +1,7 @@
 package dev.deputy.resolve;
 
 import static dev.deputy.resolve.Choices.definition;
-import static dev.deputy.resolve.Choices.from;
+import static dev.deputy.resolve.Choices.given;
 import static dev.deputy.resolve.Choices.variable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -39,19 +39,20 @@ record ModelChoice(
         choices.first(
             "model",
             "sonnet",
-            from("--model", project.options.model),
+            given("--model", project.options.model),
             definition("inherit".equals(agent.model()) ? null : agent.model()),
             variable(host, "DEPUTY_MODEL"),
             variable(host, "ANTHROPIC_MODEL"),
-            from("the model setting", project.settings.model()),
+            given("the model setting", project.settings.model()),
             variable(host, "ANTHROPIC_DEFAULT_MODEL"));
     // An alias in a file must not move a session off the provider that the user chose.
     ModelRef usual =
-        Stream.of(
+        Stream.<@Nullable String>of(
                 host.variable("DEPUTY_MODEL"),
                 host.variable("ANTHROPIC_MODEL"),
                 project.settings.usersOwnModel())
-            .filter(chosen -> chosen != null && project.options.model == null)
+            .flatMap(Stream::ofNullable)
+            .filter(chosen -> project.options.model == null)
             .findFirst()
             .map(chosen -> project.modelNames.resolve(chosen, null))
             .filter(chosen -> !chosen.provider().equals(ModelRef.ANTHROPIC))
@@ -67,11 +68,11 @@ record ModelChoice(
         choices.first(
             "model",
             "",
-            from(variable.source(), project.variables.subagentModelIsForced() ? wanted : null),
-            from("the call", call.model()),
+            given(variable.source(), project.variables.subagentModelIsForced() ? wanted : null),
+            given("the call", call.model()),
             definition(agent.model()),
-            from(variable.source(), researcher ? null : wanted),
-            from("the parent", "inherit"));
+            given(variable.source(), researcher ? null : wanted),
+            given("the parent", "inherit"));
     ModelRef model = project.modelNames.resolve(requireNonNull(name), parents);
     return researcher
             && agent.name().equals("Explore")
@@ -85,12 +86,12 @@ record ModelChoice(
         "effort",
         "medium, or the nearest that the model takes",
         level(variable(project.host, "CLAUDE_CODE_EFFORT_LEVEL")),
-        from("the call", call.effort()),
-        from("--effort", parent == null ? project.options.effort : null),
+        given("the call", call.effort()),
+        given("--effort", parent == null ? project.options.effort : null),
         definition(agent.effort()),
         parent == null
-            ? level(from("the effortLevel setting", project.settings.effortLevel()))
-            : from("the parent", parent.effort()));
+            ? level(given("the effortLevel setting", project.settings.effortLevel()))
+            : given("the parent", parent.effort()));
   }
 
   private static Choices.Choice<Effort> level(Choices.Choice<String> choice) {
@@ -105,6 +106,6 @@ record ModelChoice(
               + String.join(", ", Json.names(Effort.class))
               + ".");
     }
-    return from(choice.source(), effort);
+    return given(choice.source(), effort);
   }
 }

@@ -1,7 +1,7 @@
 package dev.deputy.resolve;
 
 import static dev.deputy.resolve.Choices.definition;
-import static dev.deputy.resolve.Choices.from;
+import static dev.deputy.resolve.Choices.given;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -170,14 +170,14 @@ public final class Resolver {
         choices.first(
             "maxTurns",
             "no limit",
-            from("--max-turns", main ? options.maxTurns : null),
+            given("--max-turns", main ? options.maxTurns : null),
             definition(agent.maxTurns())),
         own("budget", agent.budget(), "no limit"),
         choices.first(
             "outputSchema",
             "none",
-            from("--json-schema", main ? options.outputSchema : null),
-            from(
+            given("--json-schema", main ? options.outputSchema : null),
+            given(
                 "the program",
                 Optional.ofNullable(options.resultTypes.get(agent.name()))
                     .<JsonNode>map(Json::reportSchema)
@@ -189,7 +189,7 @@ public final class Resolver {
                 choices.first(
                     "isolation",
                     "false",
-                    from("the call", call.worktree() ? true : null),
+                    given("the call", call.worktree() ? true : null),
                     definition(agent.worktree() ? true : null))),
         false,
         trusted,
@@ -203,12 +203,12 @@ public final class Resolver {
             choices.first(
                 "background",
                 "",
-                from(
+                given(
                     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS",
                     project.variables.backgroundIsOff() ? false : null),
                 definition(agent.background() ? true : null),
-                from("the call", call.background()),
-                from("default", true)));
+                given("the call", call.background()),
+                given("default", true)));
   }
 
   /** No agent file raises itself to bypass, and an untrusted one loosens nothing. */
@@ -232,9 +232,9 @@ public final class Resolver {
     return choices.first(
         "permissionMode",
         "default",
-        from("--permission-mode", options.mode),
+        given("--permission-mode", options.mode),
         definition(own),
-        from("the defaultMode setting", project.settings.defaultMode()));
+        given("the defaultMode setting", project.settings.defaultMode()));
   }
 
   private List<WriteScope> scopes() {
@@ -274,7 +274,7 @@ public final class Resolver {
     List<Hook> own =
         agent.hooks().isEmpty()
             ? List.of()
-            : Hook.parse(agent.hooks(), agent.origin().where(), _ -> {});
+            : Hook.parse(agent.hooks(), agent.origin().where(), unused -> {});
     boolean allowed =
         trusted && (project.hooks.allowsOwn() || agent.origin().source() == Origin.Source.MANAGED);
     if (!allowed && own.stream().anyMatch(Hook::isGuard)) {

@@ -1,4 +1,4 @@
-package dev.deputy.mcp;
+package dev.deputy.servers;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;

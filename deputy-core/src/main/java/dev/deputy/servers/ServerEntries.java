@@ -1,4 +1,4 @@
-package dev.deputy.mcp;
+package dev.deputy.servers;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,5 +1,5 @@
 /** The state of MCP servers. */
 @NullMarked
-package dev.deputy.mcp;
+package dev.deputy.servers;
 
 import org.jspecify.annotations.NullMarked;

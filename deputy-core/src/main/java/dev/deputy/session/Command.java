@@ -84,8 +84,10 @@ sealed interface Command<R> {
   /**
    * Gives the descendant's run, if it has one. The mail is delivered unless that run is stopping.
    */
-  record Steer(Agent sender, String to, Entry.Mail mail)
-      implements Command<Optional<Tree.Steered>> {}
+  record Steer(Agent sender, String to, Entry.Mail mail) implements Command<Optional<Steered>> {}
+
+  /** A message's way to a running agent. */
+  record Steered(String id, Run run, boolean delivered) {}
 
   /** Runs a finished child again. False if it is running after all. */
   record Resume(

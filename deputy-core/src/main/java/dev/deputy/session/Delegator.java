@@ -213,7 +213,7 @@ record Delegator(
   public Delivery send(String to, String text, String callId, Sender sender)
       throws InterruptedException {
     var mail = Entry.Mail.prompt(project.withoutKeys(text));
-    Tree.Steered steered = commands.submit(new Command.Steer(parent, to, mail)).orElse(null);
+    Command.Steered steered = commands.submit(new Command.Steer(parent, to, mail)).orElse(null);
     if (steered != null && steered.delivered()) {
       return new Delivery(steered.id(), false);
     }

@@ -139,7 +139,7 @@ final class Intake {
     if (!mainIsUnfinished() && !children.isEmpty()) {
       return CompletableFuture.allOf(
               children.stream().map(Subagents.Child::outcome).toArray(CompletableFuture<?>[]::new))
-          .thenCompose(_ -> children.getFirst().outcome());
+          .thenCompose(unused -> children.getFirst().outcome());
     }
     requirePrice(main.scope.spec().model());
     return submit("", "", List.of());
@@ -163,7 +163,7 @@ final class Intake {
     main.scope.mayHaveChangedDisk();
     SpawnRequest request = SpawnRequest.of(agent, task, SpawnRequest.Reporting.PROGRAM);
     String name = delegator.definitionOf(request).name();
-    for (Entry.Delegated earlier : inherited) {
+    for (Entry.Delegated earlier : List.copyOf(inherited)) {
       if (earlier.equals(Entry.Delegated.of(earlier.child(), name, task))
           && inherited.remove(earlier)) {
         Optional<Subagents.Child> child = delegator.recover(earlier.child());

@@ -203,11 +203,12 @@ public final class LiveSession {
     boolean forListener = stream.isListening();
     var unusedDelivery =
         run.thenCompose(
-                _ -> forListener ? CompletableFuture.<Void>completedFuture(null) : stream.heard())
+                unused ->
+                    forListener ? CompletableFuture.<Void>completedFuture(null) : stream.heard())
             .thenRunAsync(() -> result.complete(run.join()), SessionThreads::startOutside);
     var unusedWatch =
         result.whenComplete(
-            (_, fault) -> {
+            (unused, fault) -> {
               if (fault != null) {
                 onAbandoned.run();
               }
@@ -401,7 +402,7 @@ public final class LiveSession {
     try {
       if (suspending
           && quiet
-              .thenApply(_ -> false)
+              .thenApply(unused -> false)
               .completeOnTimeout(true, grace.toMillis(), TimeUnit.MILLISECONDS)
               .join()) {
         commands.submit(new Command.CutOff());

@@ -34,7 +34,7 @@ record Restrictions(
             ? earlier.cwd()
             : Project.existingFolder(project.cwd.resolve(config.cwd)),
         projectLimits.equals(ProjectLimits.NONE) ? null : projectLimits,
-        config.setsLimits() || wereSetForSession() ? Boolean.TRUE : null);
+        (config.setsLimits() || wereSetForSession()) ? Boolean.TRUE : null);
   }
 
   /** A loose mode is an approval, and must be given again. Any other restricts, and stays. */

@@ -60,11 +60,13 @@ final class RunLifecycle implements Runnable {
       cancellation.run(this::takeSlot);
       acquire();
       cancellation.run(this::begin);
-      while ((ending = parts.loop().run(cancellation, slot)).reason() == Reason.COMPLETED) {
+      ending = parts.loop().run(cancellation, slot);
+      while (ending.reason() == Reason.COMPLETED) {
         if (complete()) {
           return;
         }
         acquire();
+        ending = parts.loop().run(cancellation, slot);
       }
     } catch (ModelException e) {
       ending = new Stop(reasonFor(e), DeputyException.describe(e));

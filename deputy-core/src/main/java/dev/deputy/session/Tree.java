@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts, steers, stops and ends the runs of a session's agents. Only the owner thread uses it. */
 final class Tree {
-  /** A message's way to a running agent. */
-  record Steered(String id, Run run, boolean delivered) {}
 
   private final AgentLoader loader;
   private final BiConsumer<Agent, Run> startThread;
@@ -70,7 +68,7 @@ final class Tree {
         agent.info, agent.scope.spec(), run.reporting() == Reporting.MAIL, run.outcome());
   }
 
-  Optional<Steered> steer(Command.Steer steer) {
+  Optional<Command.Steered> steer(Command.Steer steer) {
     return steer
         .sender()
         .descendant(steer.to())
@@ -81,7 +79,7 @@ final class Tree {
               if (reads) {
                 target.log.append(steer.mail());
               }
-              return new Steered(target.info.id(), run, reads);
+              return new Command.Steered(target.info.id(), run, reads);
             });
   }
 
@@ -166,7 +164,7 @@ final class Tree {
   Optional<Run> stop(Agent agent, Stop why) {
     Optional<Run> run = Optional.ofNullable(agent.run);
     run.ifPresent(running -> running.cancellation().stop(why));
-    stopChildren(agent, why, _ -> true);
+    stopChildren(agent, why, unused -> true);
     return run;
   }
 

@@ -367,7 +367,7 @@ public final class Settings {
 
   /** The strongest value at a JSON pointer, or a missing node. */
   private JsonNode get(String pointer) {
-    return get(pointer, _ -> true);
+    return get(pointer, unused -> true);
   }
 
   private JsonNode get(String pointer, Predicate<Layer> among) {

@@ -30,7 +30,7 @@ public interface Tool<I> {
   static <I extends Record> Tool<I> of(
       String name, String description, Class<I> input, Function<I, Object> body) {
     return new FunctionTool<>(
-        ToolSpec.of(name, description, input), input, (value, _) -> body.apply(value), false);
+        ToolSpec.of(name, description, input), input, (value, unused) -> body.apply(value), false);
   }
 
   /** As {@link #of}, for a body that needs its session or working folder. */
@@ -43,7 +43,7 @@ public interface Tool<I> {
   static <I extends Record> Tool<I> readOnly(
       String name, String description, Class<I> input, Function<I, Object> body) {
     return new FunctionTool<>(
-        ToolSpec.of(name, description, input), input, (value, _) -> body.apply(value), true);
+        ToolSpec.of(name, description, input), input, (value, unused) -> body.apply(value), true);
   }
 
   /** As {@link #readOnly}, for a body that needs its session or working folder. */

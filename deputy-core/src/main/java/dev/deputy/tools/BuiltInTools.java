@@ -1,7 +1,6 @@
 package dev.deputy.tools;
 
 import dev.deputy.event.Event;
-import dev.deputy.mcp.Server;
 import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
@@ -15,6 +14,7 @@ import dev.deputy.ports.Subagents;
 import dev.deputy.ports.User;
 import dev.deputy.project.Project;
 import dev.deputy.provider.ModelRef;
+import dev.deputy.servers.Server;
 import dev.deputy.skill.Skill;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;

@@ -38,7 +38,8 @@ public final class Http {
 
   /** Does the client's one-time set-up, which starts the JDK's security providers. */
   public static void prepare() {
-    var _ = new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
+    var unused =
+        new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
   }
 
   /** A client for this address that follows no redirect and honours the usual proxy variables. */
@@ -52,7 +53,7 @@ public final class Http {
     HttpUrl proxy = proxyAddress(url, host);
     if (proxy != null && !proxy.username().isEmpty()) {
       client.proxyAuthenticator(
-          (_, response) ->
+          (unused, response) ->
               response.request().header("Proxy-Authorization") != null
                   ? null
                   : response

@@ -55,7 +55,7 @@ final class SdkConnection implements McpConnection {
                     .toList())
             // A model reads the results, so nothing is checked against a schema.
             .jsonSchemaValidator(
-                (_, _) ->
+                (unused, ignored) ->
                     io.modelcontextprotocol.json.schema.JsonSchemaValidator.ValidationResponse
                         .asValid(""))
             .toolsChangeConsumer(
@@ -125,7 +125,7 @@ final class SdkConnection implements McpConnection {
         .closeGracefully()
         .toFuture()
         .completeOnTimeout(null, 2, TimeUnit.SECONDS)
-        .exceptionally(_ -> null)
+        .exceptionally(unused -> null)
         .join();
     client.close();
   }

@@ -75,7 +75,7 @@ public final class ModelServer implements AutoCloseable {
             exchange,
             200,
             "text/event-stream",
-            events(model.complete(request(Json.parse(body)), _ -> {}), body.length() / 4));
+            events(model.complete(request(Json.parse(body)), unused -> {}), body.length() / 4));
       } catch (ModelException e) {
         send(
             exchange,
@@ -119,7 +119,7 @@ public final class ModelServer implements AutoCloseable {
                     .filter(text -> !text.contains("<report from=")))
             .flatMap(text -> TAG.matcher(text).results())
             .map(tag -> tag.group(1))
-            .reduce("main", (_, later) -> later);
+            .reduce("main", (unused, later) -> later);
     List<ToolSpec> tools =
         body.path("tools")
             .valueStream()

@@ -25,20 +25,20 @@ public final class Script {
   Script() {}
 
   public Script says(String text) {
-    return then(_ -> text(text));
+    return then(unused -> text(text));
   }
 
   public Script calls(String tool, Map<String, ?> input) {
-    return then(_ -> reply(call(tool, input)));
+    return then(unused -> reply(call(tool, input)));
   }
 
   /** Calls the Agent tool and waits for the report. */
   public Script delegates(String agent, String task) {
-    return then(_ -> reply(delegation(agent, task, false)));
+    return then(unused -> reply(delegation(agent, task, false)));
   }
 
   public Script delegatesInBackground(String agent, String task) {
-    return then(_ -> reply(delegation(agent, task, true)));
+    return then(unused -> reply(delegation(agent, task, true)));
   }
 
   public Script then(Step step) {

@@ -39,7 +39,7 @@ public final class ScriptedModel implements ModelProvider {
 
   /** The script of this agent. The main agent is {@code main}, and a fork is {@code fork}. */
   public Script agent(String name) {
-    return scripts.computeIfAbsent(name, _ -> new Script());
+    return scripts.computeIfAbsent(name, unused -> new Script());
   }
 
   public ScriptedModel contextWindow(int tokens) {

@@ -181,7 +181,7 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
     if (attributes.isRegularFile()) {
       return List.of(new Walk.Found(root, attributes));
     }
-    Predicate<String> wanted = _ -> true;
+    Predicate<String> wanted = unused -> true;
     if (input.type != null && !input.type.isBlank()) {
       wanted =
           named("*.{" + EXTENSIONS.getOrDefault(input.type, input.type) + "}", root, context)

@@ -1,12 +1,12 @@
 package dev.deputy.tools.mcp;
 
-import dev.deputy.mcp.Server;
 import dev.deputy.permission.ToolList;
 import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.Events;
 import dev.deputy.project.Extensions;
 import dev.deputy.project.Project;
 import dev.deputy.resolve.RunSpec;
+import dev.deputy.servers.Server;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;

@@ -2,10 +2,10 @@ package dev.deputy.tools.mcp;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.mcp.RemoteTool;
-import dev.deputy.mcp.Server;
 import dev.deputy.model.Block;
 import dev.deputy.model.ToolSpec;
+import dev.deputy.servers.RemoteTool;
+import dev.deputy.servers.Server;
 import dev.deputy.spi.Documents;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;

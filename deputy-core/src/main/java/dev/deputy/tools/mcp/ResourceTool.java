@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.mcp.Server;
 import dev.deputy.model.Block;
 import dev.deputy.model.ToolSpec;
+import dev.deputy.servers.Server;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
