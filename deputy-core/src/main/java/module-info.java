@@ -2,6 +2,7 @@
 module dev.deputy {
   requires transitive org.jspecify;
   requires transitive tools.jackson.databind;
+  requires com.fasterxml.classmate;
   requires com.github.victools.jsonschema.generator;
   requires com.github.victools.jsonschema.module.jackson;
   requires com.networknt.schema;

@@ -1,8 +1,17 @@
 package dev.deputy.base;
 
+import com.fasterxml.classmate.ResolvedType;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.github.victools.jsonschema.generator.CustomDefinition;
+import com.github.victools.jsonschema.generator.CustomPropertyDefinition;
 import com.github.victools.jsonschema.generator.MemberScope;
 import com.github.victools.jsonschema.generator.Option;
 import com.github.victools.jsonschema.generator.OptionPreset;
+import com.github.victools.jsonschema.generator.SchemaGenerationContext;
 import com.github.victools.jsonschema.generator.SchemaGenerator;
 import com.github.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
 import com.github.victools.jsonschema.generator.SchemaVersion;
@@ -10,11 +19,13 @@ import com.github.victools.jsonschema.module.jackson.JacksonOption;
 import com.github.victools.jsonschema.module.jackson.JacksonSchemaModule;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.PropertyName;
 import tools.jackson.databind.cfg.MapperConfig;
@@ -34,7 +45,9 @@ final class JacksonTypes {
       JsonMapper.builder()
           .annotationIntrospector(new Components())
           .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
-          .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+          .disable(
+              DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
+              DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .build();
 
   /** Makes {@link Doc} and {@code @Nullable} mean to Jackson what they mean in any other record. */
@@ -45,10 +58,7 @@ final class JacksonTypes {
     public Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
       return component(member)
           .map(
-              part ->
-                  isRequired(part)
-                      && !part.getAccessor()
-                          .isAnnotationPresent(com.fasterxml.jackson.annotation.JsonIgnore.class))
+              part -> isRequired(part) && !part.getAccessor().isAnnotationPresent(JsonIgnore.class))
           .orElseGet(() -> super.hasRequiredMarker(config, member));
     }
 
@@ -61,6 +71,16 @@ final class JacksonTypes {
     public PropertyName findNameForDeserialization(MapperConfig<?> config, Annotated member) {
       return documentedName(member)
           .orElseGet(() -> super.findNameForDeserialization(config, member));
+    }
+
+    @Override
+    public JsonSetter.Value findSetterInfo(MapperConfig<?> config, Annotated annotated) {
+      JsonSetter.Value own = super.findSetterInfo(config, annotated);
+      return own.nonDefaultValueNulls() == null
+              && annotated instanceof AnnotatedMember member
+              && Boolean.TRUE.equals(hasRequiredMarker(config, member))
+          ? own.withValueNulls(Nulls.FAIL)
+          : own;
     }
 
     private static Optional<PropertyName> documentedName(Annotated annotated) {
@@ -99,16 +119,63 @@ final class JacksonTypes {
                         field.getDeclaringType().getErasedType(),
                         field.getDeclaredName(),
                         Doc::value));
-    config.with(
-        new JacksonSchemaModule(
-            JacksonOption.FLATTENED_ENUMS_FROM_JSONPROPERTY,
-            JacksonOption.FLATTENED_ENUMS_FROM_JSONVALUE,
-            JacksonOption.RESPECT_JSONPROPERTY_ORDER));
+    config
+        .forFields()
+        .withCustomDefinitionProvider(
+            (field, context) ->
+                Optional.ofNullable(field.getAnnotationConsideringFieldAndGetter(JsonFormat.class))
+                    .map(JsonFormat::pattern)
+                    .filter(pattern -> !pattern.isEmpty() && !field.isContainerType())
+                    .map(
+                        pattern ->
+                            new CustomPropertyDefinition(
+                                Json.object(
+                                    "type", "string", "description", "In the form " + pattern)))
+                    .orElse(null));
+    config
+        .forTypesInGeneral()
+        .withCustomDefinitionProvider(JacksonTypes::scalar)
+        .withSubtypeResolver(
+            (parent, context) ->
+                parent.getErasedType().isInterface()
+                        && parent.getErasedType().isSealed()
+                        && Records.isAnnotated(parent.getErasedType())
+                    ? Stream.of(parent.getErasedType().getPermittedSubclasses())
+                        .map(kind -> context.getTypeContext().resolveSubtype(parent, kind))
+                        .toList()
+                    : null);
+    config.with(new JacksonSchemaModule(JacksonOption.RESPECT_JSONPROPERTY_ORDER));
     try {
       return new SchemaGenerator(config.build()).generateSchema(type);
     } catch (IllegalArgumentException e) {
       throw new DeputyException(type.getTypeName() + " has no JSON Schema: " + e.getMessage(), e);
     }
+  }
+
+  /** The types that Jackson writes as one value, and the generator would take apart. */
+  private static @Nullable CustomDefinition scalar(
+      ResolvedType type, SchemaGenerationContext context) {
+    Class<?> plain = type.getErasedType();
+    if (plain.isEnum() || plain == Path.class) {
+      ObjectNode schema =
+          plain.isEnum()
+              ? Json.object(
+                  "enum",
+                  Stream.of(plain.getEnumConstants()).<JsonNode>map(MAPPER::valueToTree).toList())
+              : Json.object();
+      return new CustomDefinition(
+          schema.put("type", schema.path("enum").path(0).isNumber() ? "number" : "string"), true);
+    }
+    return Stream.of(plain.getDeclaredMethods())
+        .filter(method -> method.isAnnotationPresent(JsonValue.class))
+        .findFirst()
+        .map(
+            method ->
+                new CustomDefinition(
+                    context.createDefinition(
+                        context.getTypeContext().resolve(method.getGenericReturnType())),
+                    true))
+        .orElse(null);
   }
 
   private static boolean isRequired(RecordComponent component) {

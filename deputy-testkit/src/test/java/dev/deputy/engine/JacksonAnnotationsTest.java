@@ -1,18 +1,27 @@
 package dev.deputy.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Doc;
 import dev.deputy.base.Json;
 import dev.deputy.tool.Tool;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.annotation.JsonNaming;
 import tools.jackson.databind.node.ObjectNode;
@@ -68,6 +77,60 @@ class JacksonAnnotationsTest extends EngineTest {
     assertThat(Json.write(Json.inputSchema(Line.class))).contains("[\"23%\",\"zw\"]");
     assertThat(Json.read(Json.parse(Json.write(new Line(Vat.FULL))), Line.class).vat())
         .isEqualTo(Vat.FULL);
+  }
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+  sealed interface Payment {}
+
+  @JsonTypeName("card")
+  record Card(int digits) implements Payment {}
+
+  @JsonTypeName("cash")
+  record Cash(String till) implements Payment {}
+
+  enum Colour {
+    @JsonProperty("dark-red")
+    RED,
+    BLUE
+  }
+
+  record Id(@JsonValue String text) {}
+
+  record Order(
+      Id id,
+      Payment payment,
+      Colour colour,
+      Path scan,
+      @JsonFormat(pattern = "dd.MM.yyyy") LocalDate day) {}
+
+  @Test
+  void whatJacksonWritesFitsTheSchemaAndComesBack() throws Exception {
+    var order =
+        new Order(
+            new Id("A1"),
+            new Card(4242),
+            Colour.RED,
+            Path.of("/scans/a.pdf"),
+            LocalDate.of(2027, 1, 31));
+    bench.agent("w");
+    model.agent("w").says(Json.write(order));
+    assertThat(bench.delegate(bench.builder().returns("w", Order.class), "w").output(Order.class))
+        .isEqualTo(order);
+    assertThat(Json.write(Json.reportSchema(Order.class))).contains("dd.MM.yyyy", "digits", "till");
+  }
+
+  record Count(@JsonProperty("s") String name, int n) {}
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"s\": null, \"n\": 1}",
+        "{\"s\": \"a\", \"n\": null}",
+        "{\"s\": \"a\", \"n\": 1.7}"
+      })
+  void aNullOrAFractionIsNotQuietlyTurnedIntoSomethingElse(String json) {
+    assertThatThrownBy(() -> Json.read(Json.parse(json), Count.class))
+        .isInstanceOf(DeputyException.class);
   }
 
   @Test
