@@ -26,6 +26,7 @@ import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tools.files.SeenFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
@@ -219,7 +220,11 @@ public final class Briefing implements Context {
           .append(draft.checkout())
           .append(", is off limits: use your copy of any path in it.")
           .append(
-              draft.dirty() ? " The checkout has uncommitted changes that your copy lacks." : "");
+              draft.dirty() ? " The checkout has uncommitted changes that your copy lacks." : "")
+          .append(
+              Files.exists(draft.path().resolve(".gitmodules"))
+                  ? " Its submodules are empty here."
+                  : "");
     }
     return text.toString();
   }

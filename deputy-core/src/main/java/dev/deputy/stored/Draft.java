@@ -39,6 +39,9 @@ public record Draft(
         + branch()
         + ", base "
         + base.substring(0, 10)
+        + (Files.exists(path().resolve(".gitmodules"))
+            ? "; its submodules are not checked out"
+            : "")
         + (dirty ? "; it lacks the checkout's uncommitted changes)" : ")");
   }
 

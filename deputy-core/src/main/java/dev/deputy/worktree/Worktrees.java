@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -91,8 +90,21 @@ public record Worktrees(Map<String, String> env) implements Drafts {
             head.text().strip(),
             !git.run("status", "--porcelain").isEmpty(),
             Map.of());
+    try {
+      return create(draft, git);
+    } catch (IOException | RuntimeException e) {
+      try {
+        discard(draft);
+      } catch (IOException too) {
+        e.addSuppressed(too);
+      }
+      throw e;
+    }
+  }
+
+  private Draft create(Draft draft, Git git) throws IOException {
     exclusively(
-        checkout,
+        draft.checkout(),
         () -> {
           // With no record, a worktree here is one that a crash left half made. No agent has worked
           // in it.
@@ -111,11 +123,11 @@ public record Worktrees(Map<String, String> env) implements Drafts {
     new Git(draft.path(), env).run("reset", "--hard", "--quiet");
     var ready =
         new Draft(
-            id,
-            session,
-            agent.name(),
-            agent.description(),
-            checkout,
+            draft.id(),
+            draft.session(),
+            draft.agent(),
+            draft.task(),
+            draft.checkout(),
             draft.base(),
             draft.dirty(),
             copyIncluded(git, draft.path()));
@@ -236,7 +248,9 @@ public record Worktrees(Map<String, String> env) implements Drafts {
           || !git.run("reflog", "--format=%H").lines().allMatch(draft.base()::equals)) {
         return false;
       }
-      if (!draft.exists() || !ignoredWork(draft).isEmpty()) {
+      if (!draft.exists()
+          || !ignoredWork(draft).isEmpty()
+          || !new DraftChanges(draft, env).underSubmodules().isEmpty()) {
         return false;
       }
       discard(draft);
@@ -277,35 +291,12 @@ public record Worktrees(Map<String, String> env) implements Drafts {
 
   @Override
   public byte[] diff(Draft draft, boolean summary) throws IOException {
-    Path index = Files.createTempDirectory("deputy-index").resolve("index");
-    try {
-      Map<String, String> variables = new HashMap<>(env);
-      variables.put("GIT_INDEX_FILE", index.toString());
-      var git = new Git(intact(draft).path(), variables);
-      git.run("read-tree", "HEAD");
-      git.run("add", "--all");
-      return git.checked(
-              "diff-index", "--cached", summary ? "--shortstat" : "--binary", draft.base())
-          .bytes()
-          .toByteArray();
-    } finally {
-      Disk.deleteTree(requireNonNull(index.getParent()));
-    }
+    return new DraftChanges(intact(draft), env).diff(summary);
   }
 
   @Override
   public void apply(Draft draft) throws IOException {
-    Path patch = Files.createTempFile("deputy-draft", ".patch");
-    try {
-      new Git(draft.checkout(), env)
-          .run(
-              "apply",
-              "--allow-empty",
-              "--whitespace=nowarn",
-              Files.write(patch, diff(draft, false)).toString());
-    } finally {
-      Files.delete(patch);
-    }
+    new DraftChanges(intact(draft), env).apply();
   }
 
   @Override

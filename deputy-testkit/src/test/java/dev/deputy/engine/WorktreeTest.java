@@ -1,7 +1,6 @@
 package dev.deputy.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.deputy.base.Disk;
 import dev.deputy.event.Outcome;
@@ -95,7 +94,8 @@ class WorktreeTest extends EngineTest {
     assertThat(bench.read("offer.md")).isEqualTo("old\n");
     worktrees.apply(drafts.getFirst());
     assertThat(bench.read("offer.md")).isEqualTo("new\n");
-    assertThatThrownBy(() -> worktrees.apply(drafts.getLast())).isInstanceOf(IOException.class);
+    worktrees.apply(drafts.getLast());
+    assertThat(bench.read("offer.md")).as("the same change twice").isEqualTo("new\n");
   }
 
   @Test
