@@ -25,6 +25,7 @@ import dev.deputy.spi.AgentTask;
 import dev.deputy.stored.Drafts;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
+import dev.deputy.tools.files.FileChange;
 import dev.deputy.util.Http;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -206,6 +207,15 @@ public final class Deputy implements AgentRunner, AutoCloseable {
   }
 
   private Session open(SessionFolder folder, SessionOptions options) {
+    Path state = project.host.stateFolder();
+    try {
+      FileChange.recover(
+          state == null || !Files.isWritable(state) ? folder.path() : state.resolve("locks"));
+    } catch (IOException e) {
+      project.notice(
+          "A file that a crash left half written could not be mended: "
+              + DeputyException.describe(e));
+    }
     return track(SessionOpener.open(project, folder, options.config));
   }
 

@@ -206,6 +206,21 @@ public final class Session implements AutoCloseable {
     live.addRules(rules, List.of());
   }
 
+  /**
+   * Adds allow rules for this and every later session of the project. They are kept in the user's
+   * state folder.
+   */
+  public void allowAlways(List<String> rules) {
+    allow(rules);
+    project.savedRules().add(rules);
+  }
+
+  /** Takes back an allow rule that was approved or saved. False if there is none such. */
+  public boolean revoke(String rule) {
+    project.savedRules().remove(rule);
+    return live.revoke(rule);
+  }
+
   /** Adds deny rules, which the session keeps when it is resumed. */
   public void deny(List<String> rules) {
     live.addRules(List.of(), rules);

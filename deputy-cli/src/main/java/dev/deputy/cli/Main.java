@@ -35,6 +35,7 @@ public final class Main {
               var _ = Exit.link();
             });
     Host host = Host.withHome();
+    OwnEnvironment.blankKeys();
     // The launcher runs the JVM in a UTF-8 locale; commands get the user's own back.
     Map<String, String> env = new HashMap<>(host.env());
     String locale = env.remove("DEPUTY_USER_LC_ALL");

@@ -73,11 +73,11 @@ class DoctorTest extends ProgramTest {
 
   @Test
   void modelsListsOnlyProvidersThatAreSetUp() {
-    bench.env().put("DEEPSEEK_API_KEY", "the-secret");
+    bench.env().put("DEEPSEEK_API_KEY", "the-s3cret");
     assertThat(run("", "models").out())
         .containsPattern("anthropic/claude-sonnet-5-5 +1,000,000 +2 +10 ")
         .contains("deepseek/deepseek-v4-pro")
-        .doesNotContain("openai/", "the-secret");
+        .doesNotContain("openai/", "the-s3cret");
     assertThat(run("", "models", "--all").out()).contains("GROQ_API_KEY");
     assertThat(run("", "models", "groq").out()).contains("groq/openai/gpt-oss-120b");
   }

@@ -104,13 +104,12 @@ class TerminalTest extends ProgramTest {
     open();
     enter("Go");
     assertThat(awaitScreen("Yes, once"))
-        .contains("clerk (Fix it) asks to use Edit", "- ├── old\n+ ├── new");
+        .contains("clerk (Fix it) asks to use Edit", "1 - ├── old\n   1 + ├── new", "all edits");
     press("Esc backs out", "no 2", "Enter");
     awaitScreen("…");
     press("Esc backs out", "1");
     awaitScreen("Bash(touch made)");
-    press("Esc backs out", "3");
-    press("do instead", "not today", "Enter");
+    press("Esc backs out", "4"); press("do instead", "not today", "Enter");
     awaitScreen("ALL-DONE");
     assertThat(bench.read("a.txt")).isEqualTo("├── new\n");
     assertThat(awaitScreen("ALL-DONE")).containsOnlyOnce("Allowed.");

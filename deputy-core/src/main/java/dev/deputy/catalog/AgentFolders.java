@@ -1,5 +1,7 @@
 package dev.deputy.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,23 @@ public final class AgentFolders {
    * @param owner the project or plugin that it belongs to
    * @param plugin that plugin's name, else empty
    */
-  public record Folder(Source source, Path path, @Nullable Path owner, String plugin) {}
+  public record Folder(
+      Source source, Path path, @Nullable Path owner, String plugin, BooleanSupplier trusted) {
+    public Folder(Source source, Path path, @Nullable Path owner, String plugin) {
+      this(source, path, owner, plugin, () -> true);
+    }
+
+    /** Why this file of the folder may not be read, or null. */
+    public @Nullable String refusal(Path file) {
+      return owner == null
+              || source != Source.PROJECT
+              || Disk.real(file).startsWith(requireNonNullElse(Disk.repositoryRoot(owner), owner))
+              || trusted.getAsBoolean()
+          ? null
+          : file
+              + " links to a place outside this untrusted folder, so it is not read. Run deputy trust to allow that.";
+    }
+  }
 
   private record Parsed(FileTime modified, long size, AgentFile file) {}
 
@@ -77,6 +96,11 @@ public final class AgentFolders {
       Disk.markdownBelow(folder.path, unreadable)
           .forEach(
               (path, attributes) -> {
+                String refusal = folder.refusal(path);
+                if (refusal != null) {
+                  unreadable.accept(new IOException(refusal));
+                  return;
+                }
                 Parsed known = parsed.get(path);
                 if (known == null
                     || !known.modified.equals(attributes.lastModifiedTime())

@@ -6,6 +6,7 @@ import dev.deputy.base.Text;
 import dev.deputy.hook.HookResult;
 import dev.deputy.model.Block;
 import dev.deputy.permission.Action;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.ports.Calls;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolNames;
@@ -73,6 +74,16 @@ record Attempt<I>(
 
   Attempt<I> after(HookResult said) {
     return new Attempt<>(call, tool, input, action, context, asking, said, approval);
+  }
+
+  void rehearse() {
+    try {
+      if (tool instanceof BuiltInTool<I> own) {
+        own.rehearse(input, context);
+      }
+    } catch (IOException e) {
+      throw new DeputyException(DeputyException.describe(e), e);
+    }
   }
 
   ToolResult run() throws IOException, InterruptedException {

@@ -88,14 +88,15 @@ public record Executor(
     boolean unseen =
         action.effect() instanceof Effect.External external
             ? !external.readOnly()
-            : action.needs().stream()
-                .anyMatch(
-                    need ->
-                        need instanceof RequiredAccess.Unknown
-                            || (need instanceof RequiredAccess.Run run
-                                && !run.readOnly()
-                                && !run.editsFiles()
-                                && !run.command().hidden()));
+            : !(attempt.context().restsOnSandbox() && action.meansToRead())
+                && action.needs().stream()
+                    .anyMatch(
+                        need ->
+                            need instanceof RequiredAccess.Unknown
+                                || (need instanceof RequiredAccess.Run run
+                                    && !run.readOnly()
+                                    && !run.editsFiles()
+                                    && !run.command().hidden()));
     var own =
         new Tally(
             Usage.NONE,

@@ -13,7 +13,6 @@ import dev.deputy.ports.Model;
 import dev.deputy.ports.Tools;
 import dev.deputy.ports.User;
 import dev.deputy.project.Project;
-import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolNames;
 import dev.deputy.tool.ToolResult;
@@ -58,10 +57,8 @@ public final class Gates implements Calls {
                 control,
                 user,
                 new AutoJudge(scope, model),
-                () ->
-                    project.settings.sandbox().replacesApproval()
-                        && scope.mode() != PermissionMode.PLAN
-                        && project.hasSandbox()),
+                project::hasSandbox,
+                project.settings.sandbox().replacesApproval()),
             guards.onlyIf(attempt -> attempt.approval() == Attempt.Approval.GIVEN_FOR_OTHER_INPUT),
             limits.onlyIf(attempt -> attempt.approval() != Attempt.Approval.NOT_NEEDED));
   }

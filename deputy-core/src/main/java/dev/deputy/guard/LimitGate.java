@@ -1,10 +1,12 @@
 package dev.deputy.guard;
 
+import dev.deputy.base.Json;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Limits;
 import dev.deputy.permission.WriteScope;
 import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.BuiltInTool;
+import dev.deputy.provider.Secrets;
 import dev.deputy.tool.Effect;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +22,17 @@ record LimitGate(AgentScope scope, BooleanSupplier hasSandbox) implements Gate {
   private @Nullable String refusal(Attempt<?> attempt) {
     Action action = attempt.action();
     Limits limits = scope.limits();
-    String refusal = limits.refusal(action, hasSandbox);
+    String refusal =
+        limits.refusal(
+            action, () -> attempt.tool() instanceof BuiltInTool && hasSandbox.getAsBoolean());
     if (refusal != null) {
       return refusal;
+    }
+    if (!action.isReadOnly()
+        && !action.meansToRead()
+        && Json.write(attempt.call().input()).contains(Secrets.MASK)) {
+      return Secrets.MASK
+          + " stands for a key that you were not shown, and writing it would destroy that key. Use Edit on the other lines.";
     }
     // A fork is shown its parent's tools, to share the cache, but cannot use them all.
     if (!scope.info().isMain() && BuiltInTool.Trait.MAIN_ONLY.isOf(attempt.tool())) {

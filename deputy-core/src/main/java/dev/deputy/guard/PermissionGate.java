@@ -3,13 +3,17 @@ package dev.deputy.guard;
 import dev.deputy.base.Json;
 import dev.deputy.event.Decision;
 import dev.deputy.hook.HookResult;
+import dev.deputy.permission.Action;
 import dev.deputy.permission.Permission;
 import dev.deputy.ports.AgentScope;
+import dev.deputy.ports.BuiltInTool;
 import dev.deputy.ports.Calls;
 import dev.deputy.ports.Control;
 import dev.deputy.ports.Hooks;
 import dev.deputy.ports.User;
+import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,27 +29,46 @@ record PermissionGate(
     Control control,
     User user,
     AutoJudge judge,
-    BooleanSupplier sandboxVouches)
+    BooleanSupplier hasSandbox,
+    boolean sandboxReplacesApproval)
     implements Gate {
   @Override
   public Verdict check(Attempt<?> attempt) throws InterruptedException {
+    // An answer stands, even if the rules have been loosened since the question.
+    if (user.hasAnswered(attempt.call())) {
+      return decided(
+          attempt,
+          user.ask(
+              new User.Question(
+                  attempt.call(),
+                  "it was asked before the restart",
+                  List.of(),
+                  attempt.context().cwd())));
+    }
     PermissionMode mode = scope.mode();
+    Action action = attempt.action();
+    var permission =
+        new Permission(
+            scope.limits(), mode, scope.folders(), scope.readable(), scope.skillEffects().grants);
+    if (!attempt.hooks().ask() && restsOnSandbox(attempt, permission)) {
+      attempt.context().restOnSandbox();
+      return new Pass(attempt);
+    }
     Permission.Ask ask =
         attempt.hooks().ask()
             ? new Permission.Ask("a hook asks first", true)
-            : new Permission(
-                    scope.limits(),
-                    mode,
-                    scope.folders(),
-                    scope.readable(),
-                    scope.skillEffects().grants)
-                .judge(
-                    attempt.action(),
-                    attempt.hooks().allow()
-                        || (attempt.action().script() != null && sandboxVouches.getAsBoolean()))
-                .orElse(null);
+            : permission.judge(action, attempt.hooks().allow()).orElse(null);
     if (ask == null) {
       return new Pass(attempt);
+    }
+    // A rehearsal's error tells of the file, so it is only for one that may be read unasked.
+    if (action.effect() instanceof Effect.Writes(Path file)
+        && permission
+            .judge(
+                Action.of("Read", Json.object(), new Effect.Reads(file), scope.workingFolder()),
+                false)
+            .isEmpty()) {
+      attempt.rehearse();
     }
     String needs = attempt.call().name() + " needs approval here: " + ask.reason() + ".";
     if (attempt.asking() == Calls.Asking.NOBODY) {
@@ -53,9 +76,7 @@ record PermissionGate(
     }
     if (mode == PermissionMode.DONT_ASK
         || (mode == PermissionMode.PLAN && scope.spec().mode() == PermissionMode.DONT_ASK)) {
-      return new Refuse(
-          needs + " This mode asks nobody. Find another way, or report what you could not do.",
-          attempt);
+      return new Refuse(needs + " This mode asks nobody. " + permission.alternatives(), attempt);
     }
     HookResult said =
         hooks.onCall("PermissionRequest", attempt.call(), attempt.action(), Json::object);
@@ -68,7 +89,13 @@ record PermissionGate(
     Decision decision =
         mode == PermissionMode.AUTO && !ask.personOnly()
             ? judge.decide(attempt.call())
-            : askUser(attempt, ask, needs);
+            : user.isPresent()
+                ? askUser(attempt, ask)
+                : Decision.deny(needs + " There is nobody to ask. " + permission.alternatives());
+    return decided(attempt, decision);
+  }
+
+  private Verdict decided(Attempt<?> attempt, Decision decision) {
     if (!decision.allowed()) {
       return new Refuse(
           decision.message().isBlank()
@@ -94,12 +121,20 @@ record PermissionGate(
             : attempt.with(edited, Attempt.Approval.GIVEN_FOR_OTHER_INPUT));
   }
 
-  private Decision askUser(Attempt<?> attempt, Permission.Ask ask, String needs)
-      throws InterruptedException {
-    if (!user.isPresent()) {
-      return Decision.deny(
-          needs + " There is nobody to ask. Do not work around it; report what you could not do.");
-    }
+  /** Only Bash runs its command in the sandbox. */
+  private boolean restsOnSandbox(Attempt<?> attempt, Permission permission) {
+    Action action = attempt.action();
+    return action.script() != null
+        && attempt.tool() instanceof BuiltInTool
+        && !permission.allowsOutright(action, attempt.hooks().allow())
+        && (permission.clearsForReading(action)
+            || (sandboxReplacesApproval
+                && scope.mode() != PermissionMode.PLAN
+                && permission.clearsForWork(action)))
+        && hasSandbox.getAsBoolean();
+  }
+
+  private Decision askUser(Attempt<?> attempt, Permission.Ask ask) throws InterruptedException {
     hooks.fire(
         "Notification",
         "permission_prompt",

@@ -19,6 +19,7 @@ final class ToolCallContext implements CallContext {
   private final String callId;
   private final Limits limits;
   private Tally subagentsWork = Tally.NONE;
+  private boolean restsOnSandbox;
 
   ToolCallContext(AgentScope scope, Host host, String callId) {
     this.scope = scope;
@@ -77,6 +78,15 @@ final class ToolCallContext implements CallContext {
   @Override
   public void add(Tally tally) {
     subagentsWork = subagentsWork.plus(tally);
+  }
+
+  void restOnSandbox() {
+    restsOnSandbox = true;
+  }
+
+  @Override
+  public boolean restsOnSandbox() {
+    return restsOnSandbox;
   }
 
   Tally subagentsWork() {

@@ -5,6 +5,7 @@ import dev.deputy.base.Text;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Budget;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Decision;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.model.Block;
@@ -156,8 +157,14 @@ public sealed interface Entry {
       Block.Call call,
       String reason,
       List<String> suggestedRules,
-      Path cwd)
-      implements Entry {}
+      Path cwd,
+      @Nullable Decision answer)
+      implements Entry {
+    /** The same question, answered while its agent was not running. */
+    public Asked answered(Decision given) {
+      return new Asked(id, agent, call, reason, suggestedRules, cwd, given);
+    }
+  }
 
   /** That approval was answered, or its agent stopped. */
   record Decided(String id) implements Entry {}

@@ -1,11 +1,13 @@
 package dev.deputy.permission;
 
+import dev.deputy.process.ReadingIntent;
 import dev.deputy.process.Script;
 import dev.deputy.tool.Effect;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -15,6 +17,8 @@ import tools.jackson.databind.JsonNode;
  * @param script the parse of a shell command, else null
  * @param trees folders whose whole contents a command may print or move
  * @param redirected the files that a command's redirections write
+ * @param doubtful the files that a command names, but whose content it may not want
+ * @param folders where a command may run
  */
 public record Action(
     String tool,
@@ -23,7 +27,9 @@ public record Action(
     List<RequiredAccess> needs,
     @Nullable Script script,
     List<Path> trees,
-    Set<Path> redirected) {
+    Set<Path> redirected,
+    Set<RequiredAccess> doubtful,
+    List<Path> folders) {
   public static Action of(String tool, JsonNode input, Effect effect, WorkingFolder workingFolder) {
     if (effect instanceof Effect.Runs runs) {
       return new CommandAccess(workingFolder).of(tool, input, runs);
@@ -37,7 +43,16 @@ public record Action(
           case Effect.Asks unused -> new RequiredAccess.Use("", false);
           case Effect.Runs unused -> new RequiredAccess.Use("", false);
         };
-    return new Action(tool, input, effect, List.of(need), null, List.of(), Set.of());
+    return new Action(
+        tool,
+        input,
+        effect,
+        List.of(need),
+        null,
+        List.of(),
+        Set.of(),
+        Set.of(),
+        List.of(workingFolder.cwd()));
   }
 
   /** Whether the call provably changes nothing, so that it is safe to repeat. */
@@ -63,6 +78,43 @@ public record Action(
         || needs.stream()
             .anyMatch(
                 need -> (rule.names(tool) || !rule.isBare()) && rule.matches(tool, input, need));
+  }
+
+  /**
+   * Whether it is a command line that is meant only to read, though only a sandbox can hold it to
+   * that.
+   */
+  public boolean meansToRead() {
+    return script != null
+        && !isUnparsed()
+        && script.redirects().stream().noneMatch(Script.Redirect::writes)
+        && commands().allMatch(command -> command.hidden() || ReadingIntent.is(command));
+  }
+
+  /** Whether it may come across files that its text does not spell out. */
+  public boolean ranges() {
+    return !trees.isEmpty() || !doubtful.isEmpty() || !isReadOnly();
+  }
+
+  Stream<Script.Command> commands() {
+    return script == null ? Stream.empty() : script.commands().stream();
+  }
+
+  /**
+   * What rules must still judge when a sandbox hides the paths that they name: only the files that
+   * it plainly prints.
+   */
+  Action withPathsHidden() {
+    return new Action(
+        tool,
+        input,
+        effect,
+        needs.stream().filter(need -> !doubtful.contains(need)).toList(),
+        script,
+        List.of(),
+        redirected,
+        Set.of(),
+        folders);
   }
 
   boolean isUnparsed() {

@@ -32,6 +32,8 @@ final class CommandAccess {
   private final List<RequiredAccess> needs =
       new ArrayList<>(List.of(new RequiredAccess.Use("", true)));
   private final List<Path> trees = new ArrayList<>();
+  private final Set<RequiredAccess> doubtful = new HashSet<>();
+  private final Set<RequiredAccess> certain = new HashSet<>();
 
   /** Every folder that the shell might be in: a cd may have failed, or been in a subshell. */
   private final Set<Path> folders = new LinkedHashSet<>();
@@ -54,12 +56,15 @@ final class CommandAccess {
       }
       for (Path path : paths(redirect.target())) {
         needs.add(workingFolder.touch(path, redirect.writes()));
+        certain.add(needs.getLast());
         if (redirect.writes()) {
           redirected.add(Disk.real(path));
         }
       }
     }
-    return new Action(tool, input, runs, needs, script, trees, redirected);
+    doubtful.removeAll(certain);
+    return new Action(
+        tool, input, runs, needs, script, trees, redirected, doubtful, List.copyOf(folders));
   }
 
   private void add(Command command) {
@@ -129,7 +134,8 @@ final class CommandAccess {
    */
   private void addRead(Command command, boolean readOnly) {
     boolean namesFolder = false;
-    for (Word word : command.arguments()) {
+    List<Word> operands = withoutPattern(command);
+    for (Word word : operands) {
       for (Word candidate : readOnly ? embedded(word) : List.of(word)) {
         for (Path path : paths(candidate)) {
           // The "/" in cut -d/ is a folder, but cut cannot look into one.
@@ -145,14 +151,17 @@ final class CommandAccess {
             needs.add(new RequiredAccess.Unknown());
           }
           needs.add(workingFolder.touch(path, false));
+          boolean printed =
+              !word.glob()
+                  && candidate.equals(word)
+                  && !command.program().matches("ls|find|du|stat|test|tree|realpath|readlink");
+          (printed ? certain : doubtful).add(needs.getLast());
           if (ReadOnly.readsTrees(command) && Files.isDirectory(path)) {
             trees.add(Disk.real(path));
             namesFolder |=
-                word.equals(command.arguments().getLast())
-                    && command.arguments().stream()
-                            .filter(each -> !each.text().startsWith("-"))
-                            .count()
-                        > 1;
+                operands.size() < command.arguments().size()
+                    && !word.text().startsWith("-")
+                    && !takesValue(command, word);
           }
         }
       }
@@ -160,6 +169,29 @@ final class CommandAccess {
     if (ReadOnly.readsTrees(command) && !namesFolder && !command.program().equals("diff")) {
       folders.forEach(folder -> trees.add(Disk.real(folder)));
     }
+  }
+
+  /** The arguments, less a first operand that is surely a pattern or a program. */
+  private static List<Word> withoutPattern(Command command) {
+    List<Word> arguments = new ArrayList<>(command.arguments());
+    if (command.program().matches("[ef]?grep|rg|awk|jq")
+        && arguments.stream()
+            .map(Word::text)
+            .noneMatch(each -> each.matches("(?s)-\\w*[ef].*|--(f|reg|type-l).*"))) {
+      arguments.stream()
+          .filter(word -> !word.text().startsWith("-") && !takesValue(command, word))
+          .findFirst()
+          .filter(word -> word.value() != null && !word.glob())
+          .ifPresent(arguments::remove);
+    }
+    return arguments;
+  }
+
+  /** Whether the word may be the value of the option before it. */
+  private static boolean takesValue(Command command, Word word) {
+    String before = command.words().get(command.arguments().indexOf(word)).text();
+    return before.matches("-\\w*[ABCDdgjMmrTt]|--[^=]+")
+        && !(before.matches("-\\w*r") && !command.program().equals("rg"));
   }
 
   /** A path can also sit in {@code --file=PATH}, {@code -fPATH} or git's {@code HEAD:PATH}. */

@@ -7,19 +7,16 @@ import dev.deputy.base.Text;
 import dev.deputy.process.Sandbox;
 import dev.deputy.process.Sandbox.Access;
 import dev.deputy.process.Sandbox.Area;
+import dev.deputy.process.SystemFiles;
 import dev.deputy.settings.SandboxSettings;
+import dev.deputy.util.NameIndex;
 import java.io.IOException;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -27,27 +24,116 @@ import java.util.stream.Stream;
  *
  * @param folders the working folders
  * @param readable further folders that must stay visible
+ * @param unasked whether the command runs only because it is sandboxed
  */
 public record Confinement(
-    Limits limits, SandboxSettings settings, List<Path> folders, List<Path> readable) {
+    Limits limits,
+    SandboxSettings settings,
+    List<Path> folders,
+    List<Path> readable,
+    Action action,
+    boolean unasked,
+    NameIndex index) {
   /** Bubblewrap takes 9,000 arguments. */
   private static final int MAX_AREAS = 2500;
 
   public Sandbox sandbox() throws IOException {
+    return unasked && limits.onlyReads(action) ? forReading() : forWork();
+  }
+
+  public GitQueries git() {
+    return new GitQueries(action, restrictions(), limits.workingFolder());
+  }
+
+  /**
+   * Git's objects hold every file's history. Only a command that somebody allowed, or a recognised
+   * one, sees them.
+   */
+  public boolean hidesObjects() {
+    return (unasked || limits.onlyReads(action)) && !git().maySeeObjects();
+  }
+
+  /**
+   * Nothing is writable, and only the working folders, what the command names and what programs
+   * need are in sight.
+   */
+  private Sandbox forReading() throws IOException {
+    Stream<Path> repositories =
+        action.commands().anyMatch(command -> command.program().equals("git"))
+            ? action.folders().stream()
+                .flatMap(folder -> Stream.ofNullable(Disk.repositoryRoot(folder)))
+                .flatMap(root -> Stream.of(root, Disk.projectRoot(root).resolve(".git")))
+            : Stream.empty();
+    List<Path> visible =
+        outermost(
+            Stream.of(folders.stream(), readable.stream(), named(), repositories)
+                .flatMap(paths -> paths));
+    List<Area> areas = new ArrayList<>();
+    Stream.concat(
+            SystemFiles.of(limits.workingFolder().host()).stream()
+                .filter(path -> visible.stream().noneMatch(path::startsWith)),
+            visible.stream())
+        .forEach(path -> add(path, Access.READ, areas));
+    hide(visible, true, areas);
+    return new Sandbox(Access.NONE, areas, false, true);
+  }
+
+  /** The files that the command's text names for reading. The gates have passed them. */
+  private Stream<Path> named() {
+    return action.needs().stream()
+        .flatMap(
+            need ->
+                need instanceof RequiredAccess.Touch touch
+                        && !touch.writes()
+                        && touch.real().getNameCount() > 0
+                        && !touch.real().equals(Path.of("/tmp"))
+                        && !touch.real().startsWith("/dev")
+                        && !touch.real().startsWith("/proc")
+                    ? Stream.of(touch.real())
+                    : Stream.empty());
+  }
+
+  private static List<Path> outermost(Stream<Path> paths) {
+    List<Path> kept = new ArrayList<>();
+    paths
+        .sorted(Comparator.comparingInt(Path::getNameCount))
+        .forEach(
+            path -> {
+              if (kept.stream().noneMatch(path::startsWith)) {
+                kept.add(path);
+              }
+            });
+    return kept;
+  }
+
+  private Sandbox forWork() throws IOException {
     boolean forAll = settings.enabled();
     WorkingFolder.Isolation worktree = limits.workingFolder().worktree();
     boolean open = limits.scopes().isEmpty() && !forAll;
     List<Area> areas = new ArrayList<>();
+    boolean apart = !open && limits.isKeptApart();
+    if (apart) {
+      Stream.concat(
+              SystemFiles.of(limits.workingFolder().host()).stream(),
+              Stream.of("resolv.conf", "hosts", "ssl", "pki").map(Path.of("/etc")::resolve))
+          .forEach(path -> add(path, Access.READ, areas));
+    }
     // Named again because the sandbox has a /tmp of its own, and they may lie in the real one.
     if (!open) {
-      Stream.concat(folders.stream(), readable.stream())
+      outermost(
+              Stream.of(
+                      folders.stream(),
+                      readable.stream(),
+                      named().filter(path -> path.startsWith("/tmp")))
+                  .flatMap(paths -> paths))
           .forEach(folder -> add(folder, Access.READ, areas));
     }
     if (worktree != null) {
       add(worktree.checkout(), Access.READ, areas);
     }
-    for (Path folder : writable(forAll)) {
-      add(Files.createDirectories(folder), Access.WRITE, areas);
+    for (Path folder : action.meansToRead() ? List.<Path>of() : writable(forAll)) {
+      boolean mayCreate = limits.trusted() || folders.stream().anyMatch(folder::startsWith);
+      add(mayCreate ? Files.createDirectories(folder) : folder, Access.WRITE, areas);
       if (!open) {
         Protected.candidates(folder).map(Disk::real).forEach(path -> add(path, Access.READ, areas));
       }
@@ -63,6 +149,18 @@ public record Confinement(
             .forEach(pointer -> add(folder.resolve(pointer), Access.READ, areas));
       }
     }
+    hide(
+        outermost(Stream.concat(folders.stream(), named().filter(Files::isDirectory))),
+        false,
+        areas);
+    return new Sandbox(
+        open ? Access.WRITE : apart ? Access.NONE : Access.READ,
+        areas,
+        !forAll || settings.network(),
+        action.meansToRead());
+  }
+
+  private void hide(List<Path> visible, boolean onlyThere, List<Area> areas) throws IOException {
     OtherSessions others = limits.otherSessions();
     if (others != null && others.root() != null) {
       add(others.root(), Access.NONE, areas);
@@ -70,14 +168,38 @@ public record Confinement(
           .filter(folder -> folder.startsWith(others.own()))
           .forEach(folder -> add(folder, Access.READ, areas));
     }
-    addDenied(areas);
+    DeniedPaths.Found denied =
+        new DeniedPaths(restrictions(), limits.workingFolder(), index).in(visible, onlyThere);
+    List<Area> hidden = new ArrayList<>(denied.areas());
+    if (unasked || limits.onlyReads(action)) {
+      Path spared = hidesObjects() ? null : git().root();
+      for (Path repository : denied.repositories()) {
+        Path stored = Disk.projectRoot(repository).resolve(".git");
+        boolean isSpared =
+            spared != null && stored.equals(Disk.projectRoot(spared).resolve(".git"));
+        (isSpared ? Stream.of("lfs") : Stream.of("objects", "modules", "lfs"))
+            .forEach(part -> add(Disk.real(stored.resolve(part)), Access.NONE, hidden));
+      }
+    }
+    hidden.stream()
+        .distinct()
+        .filter(
+            area ->
+                !onlyThere
+                    || (area.access() == Access.NONE
+                        && areas.stream()
+                            .anyMatch(
+                                shown ->
+                                    area.path().startsWith(shown.path())
+                                        || shown.path().startsWith(area.path()))))
+        .toList()
+        .forEach(areas::add);
     if (areas.size() > MAX_AREAS) {
       throw new IOException(
           "Deny rules match over "
               + Text.grouped(MAX_AREAS)
               + " files, more than a sandbox can hide one by one. The user can deny their folder instead.");
     }
-    return new Sandbox(open, areas, !forAll || settings.network());
   }
 
   /**
@@ -86,7 +208,7 @@ public record Confinement(
    */
   public List<Path> absent() {
     boolean forAll = settings.enabled();
-    List<Rule> rules = denyRules();
+    List<Rule> rules = restrictions();
     List<Path> writable = writable(forAll);
     Stream<Path> guarded =
         limits.scopes().isEmpty() && !forAll
@@ -106,9 +228,10 @@ public record Confinement(
         .toList();
   }
 
-  /** The deny rules, and the sandbox's own lists as rules. */
-  private List<Rule> denyRules() {
+  /** The deny rules, the sandbox's own lists as rules, and if nobody was asked, the ask rules. */
+  private List<Rule> restrictions() {
     List<Rule> rules = new ArrayList<>(limits.rules().deny());
+    rules.addAll(unasked ? limits.rules().ask() : List.of());
     Map.of("Read", settings.denyRead(), "Edit", settings.denyWrite())
         .forEach(
             (tool, paths) ->
@@ -158,66 +281,6 @@ public record Confinement(
                     && (worktree == null || !worktree.checkout().startsWith(folder)))
         .distinct()
         .toList();
-  }
-
-  /** A sandbox knows no patterns, so each denied path that exists now is listed. */
-  private void addDenied(List<Area> areas) throws IOException {
-    List<Rule> rules = denyRules();
-    List<Path> starts = rules.stream().flatMap(rule -> rule.starts().stream()).toList();
-    NavigableSet<Path> roots = new TreeSet<>();
-    Stream.concat(starts.stream(), starts.isEmpty() ? Stream.empty() : folders.stream())
-        .map(Disk::real)
-        .filter(root -> Files.exists(root) && root.getNameCount() > 0)
-        .forEach(roots::add);
-    List<Area> denied = new ArrayList<>();
-    for (Path root : roots) {
-      if (roots.headSet(root).stream().noneMatch(root::startsWith)) {
-        findDenied(rules, root, denied);
-      }
-    }
-    denied.sort(Comparator.comparing(Area::access));
-    areas.addAll(denied);
-  }
-
-  private void findDenied(List<Rule> rules, Path root, List<Area> denied) throws IOException {
-    Files.walkFileTree(
-        root,
-        new SimpleFileVisitor<>() {
-          @Override
-          public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            // A name that no rule spells out stands for everything in the folder.
-            return folder.endsWith(".git/objects")
-                    || note(rules, folder, folder.resolve("\u0001"), denied)
-                ? FileVisitResult.SKIP_SUBTREE
-                : FileVisitResult.CONTINUE;
-          }
-
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (Files.exists(file)) {
-              note(rules, attributes.isSymbolicLink() ? Disk.real(file) : file, file, denied);
-            }
-            return FileVisitResult.CONTINUE;
-          }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException unreadable) {
-            return FileVisitResult.CONTINUE;
-          }
-        });
-  }
-
-  /** Adds the path if a rule restricts the sample, and says whether it is hidden. */
-  private boolean note(List<Rule> rules, Path path, Path sample, List<Area> denied) {
-    boolean hidden = isDenied(rules, sample, false);
-    if ((hidden || isDenied(rules, sample, true))
-        && denied.stream()
-            .noneMatch(
-                area ->
-                    path.startsWith(area.path()) && (!hidden || area.access() == Access.NONE))) {
-      denied.add(new Area(path, hidden ? Access.NONE : Access.READ));
-    }
-    return hidden;
   }
 
   private List<Path> allowedWrites() {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param memory its memory folder, which it may always use
  * @param memoryOnly the tools that it has only for its memory
  * @param otherSessions null if it may read them
+ * @param trusted whether the user trusts the project
  */
 public record Limits(
     Rules rules,
@@ -32,14 +33,17 @@ public record Limits(
     List<WriteScope> scopes,
     @Nullable Path memory,
     Set<String> memoryOnly,
-    @Nullable OtherSessions otherSessions) {
+    @Nullable OtherSessions otherSessions,
+    boolean trusted) {
   /**
    * Why the call may not run, or null.
    *
    * @param sandboxed is asked only if it matters whether a sandbox will confine the command
    */
   public @Nullable String refusal(Action action, BooleanSupplier sandboxed) {
-    String denial = denial(action);
+    boolean hidden =
+        action.script() != null && hidesPaths() && onlyReads(action) && sandboxed.getAsBoolean();
+    String denial = denial(hidden ? action.withPathsHidden() : action);
     if (denial != null) {
       return denial;
     }
@@ -57,7 +61,8 @@ public record Limits(
           + ".";
     }
     if (action.script() != null) {
-      return commandRefusal(action, action.script(), sandboxed);
+      String refusal = commandRefusal(action, action.script(), sandboxed);
+      return refusal != null || hidden ? refusal : exposure(action, sandboxed);
     }
     return action.needs().getFirst() instanceof RequiredAccess.Touch touch && touch.writes()
         ? writeRefusal(touch.real())
@@ -118,28 +123,37 @@ public record Limits(
     if (!action.isReadOnly() && namesCheckout(action) && !sandboxed.getAsBoolean()) {
       return "This command names the main checkout. Work only in " + workingFolder.cwd() + ".";
     }
-    boolean git =
-        script.commands().stream()
-            .anyMatch(command -> command.program().equals("git") && ReadOnly.readsTrees(command));
-    // A sandbox hides files, but not what git has stored of them.
+    return null;
+  }
+
+  /** How a command that no sandbox holds to reading could print a denied file, or null. */
+  private @Nullable String exposure(Action action, BooleanSupplier sandboxed) {
+    if (new GitQueries(action, rules.deny(), workingFolder).mayExpose()) {
+      return "This git command could print a file that a rule denies. Use plain git diff, log, show, blame or grep on commits, with literal arguments.";
+    }
     Path exposed =
-        action.trees().isEmpty() || (!git && isConfined() && sandboxed.getAsBoolean())
+        action.trees().isEmpty()
+                || (isConfined() && sandboxed.getAsBoolean())
+                || action
+                    .commands()
+                    .noneMatch(
+                        command ->
+                            command.program().matches("rm|mv|cp")
+                                || (ReadOnly.readsTrees(command)
+                                    && !command.program().equals("git")))
             ? null
-            : firstIn(action, rules.deny(), git);
+            : firstIn(action, rules.deny());
     return exposed == null
         ? null
         : "This command would reach "
             + Disk.shown(workingFolder.cwd(), exposed)
-            + ", which a rule denies. Name narrower paths"
-            + (git ? " after --" : ", or use Grep")
-            + ".";
+            + ", which a rule denies. Name narrower paths, or use Grep.";
   }
 
   /** The first file in the folders that a command reaches which one of these rules names. */
-  @Nullable Path firstIn(Action action, List<Rule> restrictions, boolean tracked) {
+  @Nullable Path firstIn(Action action, List<Rule> restrictions) {
     boolean writes =
-        !tracked
-            && !action.isReadOnly()
+        !action.isReadOnly()
             && action.needs().stream()
                 .anyMatch(
                     need ->
@@ -154,7 +168,7 @@ public record Limits(
             Walk.files(
                 tree,
                 Integer.MAX_VALUE,
-                tracked,
+                false,
                 file ->
                     Rules.blocking(
                             restrictions,
@@ -210,6 +224,22 @@ public record Limits(
 
   private boolean isMemory(Path real) {
     return memory != null && real.startsWith(memory);
+  }
+
+  /** Whether a command is meant to read, or is all that this agent may do. */
+  public boolean onlyReads(Action action) {
+    return action.meansToRead() || scopes.stream().anyMatch(scope -> scope.patterns().isEmpty());
+  }
+
+  /** Whether all outside its working folders may be somebody else's. */
+  boolean isKeptApart() {
+    return otherSessions != null && otherSessions.ownWorkingFolder();
+  }
+
+  /** Whether there are paths that it must not read. */
+  public boolean hidesPaths() {
+    return otherSessions != null
+        || rules.deny().stream().anyMatch(rule -> !rule.isBare() && rule.speaksFor(false));
   }
 
   /** Whether this agent's commands must run in a sandbox, where there is one. */

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * The journals and saved output of every session but one.
  *
  * @param root where sessions are kept, if they are
+ * @param ownWorkingFolder whether this session has one, so that others' may lie anywhere outside it
  */
-public record OtherSessions(@Nullable Path root, Path own) {
+public record OtherSessions(@Nullable Path root, Path own, boolean ownWorkingFolder) {
   /** How the temporary folder of a session that is not kept starts. */
   public static final String TEMPORARY_PREFIX = "deputy-session";
 

@@ -7,13 +7,56 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The path in a rule such as {@code Read(./private/**)}: gitignore style, with four anchors. */
 final class PathPattern {
-  /** The part with wildcards, and the folder that it starts from. */
-  private record Anchored(Path folder, Glob rest, boolean anywhere) {}
+  /**
+   * The part with wildcards, and the folder that it starts from.
+   *
+   * @param anywhere whether it also names paths outside that folder
+   */
+  record Form(Path folder, String text, Glob rest, boolean anywhere) {
+    /** Whether it is about the folder as a whole, so that nothing in it need be looked for. */
+    boolean coversFolder() {
+      return text.matches("\\*{0,2}|\\*\\*/\\*");
+    }
 
-  private final List<Anchored> forms = new ArrayList<>();
+    int depth() {
+      return text.contains("**") ? Integer.MAX_VALUE : text.split("/").length;
+    }
+
+    /** A glob for the own name of each file or folder that it names as a whole. */
+    String lastName() {
+      String name = text.replaceFirst("(/\\*+)+$", "");
+      return name.substring(name.lastIndexOf('/') + 1);
+    }
+
+    /** A glob in git's style, from this root, for at least what it names there. */
+    Optional<String> globBelow(Path root) {
+      if (anywhere) {
+        return Optional.of(text);
+      }
+      if (folder.startsWith(root)) {
+        String start = root.relativize(folder).toString().replaceAll("[*?\\[\\\\]", "\\\\$0");
+        String glob = (start + "/" + text).replaceAll("^/|/$", "");
+        return Optional.of(glob.isEmpty() ? "**" : glob);
+      }
+      boolean reaches =
+          root.startsWith(folder)
+              && (coversFolder() || depth() > root.getNameCount() - folder.getNameCount());
+      return reaches ? Optional.of("**/" + (coversFolder() ? "*" : lastName())) : Optional.empty();
+    }
+
+    /** The same without braces, which the other methods cannot take apart. */
+    Stream<Form> alternatives() {
+      return Glob.alternatives(text).stream()
+          .map(choice -> new Form(folder, choice, rest, anywhere));
+    }
+  }
+
+  private final List<Form> forms = new ArrayList<>();
   private final List<Path> fixed = new ArrayList<>();
 
   /** A pattern that restricts is read as widely as it could be meant. */
@@ -37,8 +80,11 @@ final class PathPattern {
       add(anchors.cwd(), pattern, restricts);
       if (!pattern.matches("\\.\\.?(/.*)?") && (restricts || !pattern.contains("/"))) {
         forms.add(
-            new Anchored(
-                anchors.cwd(), Glob.of("**/" + pattern, restricts && Host.MAC), restricts));
+            new Form(
+                anchors.cwd(),
+                "**/" + pattern,
+                Glob.of("**/" + pattern, restricts && Host.MAC),
+                restricts));
       }
     }
   }
@@ -55,14 +101,14 @@ final class PathPattern {
                 restricts
                     ? Disk.real(anchor.resolve(folders))
                     : Disk.real(anchor).resolve(folders).normalize()))) {
-      forms.add(new Anchored(start, rest, false));
+      forms.add(new Form(start, pattern.substring(folders.length()), rest, false));
       fixed.add(start);
     }
   }
 
   /** Whether the pattern names this very path. The caller also tries the folders above it. */
   boolean names(Path path) {
-    for (Anchored form : forms) {
+    for (Form form : forms) {
       if (path.startsWith(form.folder)
           ? form.rest.matches(form.folder.relativize(path).toString())
               && (!path.equals(form.folder) || !form.rest.matches("x"))
@@ -71,6 +117,10 @@ final class PathPattern {
       }
     }
     return false;
+  }
+
+  List<Form> forms() {
+    return forms.stream().flatMap(Form::alternatives).toList();
   }
 
   /** Where matches can lie, apart from the working folders. */

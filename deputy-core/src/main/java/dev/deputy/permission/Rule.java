@@ -116,6 +116,10 @@ public final class Rule {
     return path == null || path.names(candidate);
   }
 
+  List<PathPattern.Form> forms() {
+    return path == null ? List.of() : path.forms();
+  }
+
   List<Path> starts() {
     return path == null ? List.of() : path.starts();
   }

@@ -2,6 +2,7 @@ package dev.deputy.permission;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.SettingSource;
+import dev.deputy.settings.SavedRules;
 import dev.deputy.settings.Settings;
 import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
@@ -15,13 +16,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's allow, ask and deny rules. Approvals add to the allow rules while it runs. */
 public final class Rules {
-  private final List<Rule> allow = new CopyOnWriteArrayList<>();
-  private final List<Rule> ask = new ArrayList<>();
+  private static final String APPROVED = "approved in this session";
+
+  private final List<Rule> allow;
+  private final List<Rule> ask;
   private final List<Rule> deny = new CopyOnWriteArrayList<>();
   private final Rule.Anchors anchors;
   private final boolean managedOnly;
 
   public Rules(Settings settings, Path cwd, @Nullable Path home) {
+    allow = new CopyOnWriteArrayList<>();
+    ask = new ArrayList<>();
     anchors = new Rule.Anchors(cwd, cwd, home);
     managedOnly = settings.allowsOnlyManagedRules();
     for (Settings.Layer layer : settings.layers()) {
@@ -55,6 +60,20 @@ public final class Rules {
     }
   }
 
+  private Rules(Rules shared, List<Rule> denials) {
+    allow = shared.allow;
+    ask = shared.ask;
+    anchors = shared.anchors;
+    managedOnly = shared.managedOnly;
+    deny.addAll(shared.deny);
+    deny.addAll(denials);
+  }
+
+  /** These rules as they are now, with an agent's own deny rules. */
+  public Rules denying(List<Rule> denials) {
+    return denials.isEmpty() ? this : new Rules(this, denials);
+  }
+
   /** People put several rules in one string. */
   private static Stream<String> separate(String text) {
     List<String> parts = ToolNames.split(text);
@@ -78,7 +97,15 @@ public final class Rules {
 
   /** Allows these for the rest of the session. */
   public void grant(List<String> texts) {
-    allow.addAll(grants(texts, "approved in this session"));
+    allow.addAll(grants(texts, APPROVED));
+  }
+
+  /** Takes back an allow rule, unless it comes from the settings. Says whether there was one. */
+  public boolean revoke(String text) {
+    return allow.removeIf(
+        rule ->
+            rule.text().equals(text)
+                && List.of(APPROVED, SavedRules.ORIGIN).contains(rule.origin()));
   }
 
   public Rule.Anchors anchors() {

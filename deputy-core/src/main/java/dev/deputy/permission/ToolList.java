@@ -31,7 +31,15 @@ public final class ToolList {
   }
 
   public boolean removes(String tool) {
-    return removed.stream().anyMatch(rule -> rule.names(tool));
+    return removed.stream().anyMatch(rule -> rule.isBare() && rule.names(tool));
+  }
+
+  /**
+   * The scoped entries of {@code disallowedTools}, which are deny rules for the agent and its
+   * descendants.
+   */
+  public List<Rule> denials() {
+    return removed.stream().filter(rule -> !rule.isBare()).toList();
   }
 
   /** Whether the list spells this one out, as opposed to inheriting it. */

@@ -39,6 +39,10 @@ public record WorkingFolder(Path cwd, Host host, @Nullable Isolation worktree) {
         new HashSet<>(List.of(path.normalize(), real, inCheckout(real))), real, writes);
   }
 
+  Path inWorktree(Path path) {
+    return worktree == null ? path : worktree.inWorktree(path);
+  }
+
   Path inCheckout(Path path) {
     return worktree == null ? path : worktree.inCheckout(path);
   }

@@ -4,6 +4,7 @@ import dev.deputy.model.ToolSpec;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
+import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,12 @@ public interface BuiltInTool<I> extends Tool<I> {
   }
 
   Declaration<I> declaration();
+
+  /**
+   * Throws what the call would, as far as that can be told without doing it, so that nobody is
+   * asked in vain.
+   */
+  default void rehearse(I input, ToolContext context) throws IOException {}
 
   @Override
   default ToolSpec spec() {

@@ -7,4 +7,7 @@ import dev.deputy.tool.ToolContext;
 public interface CallContext extends ToolContext {
   /** Adds a subagent's work to the receipt. */
   void add(Tally tally);
+
+  /** Whether the call runs unasked only because a sandbox will confine it. */
+  boolean restsOnSandbox();
 }

@@ -13,5 +13,8 @@ public interface User {
   /** Whether anybody would answer. */
   boolean isPresent();
 
+  /** Whether this call was answered before its agent went on after a restart. */
+  boolean hasAnswered(Block.Call call);
+
   Decision ask(Question question) throws InterruptedException;
 }

@@ -3,7 +3,9 @@ package dev.deputy.process;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.deputy.base.Disk;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Job {
   /**
-   * Where a job reads and writes. Files, unlike pipes, need no draining and outlive no process.
+   * Where a job reads and writes.
    *
    * @param errors may be the same file as the output
    */
@@ -40,14 +43,17 @@ public final class Job {
       set +m
       wait $job
       status=$?
+      [ -n "$4" ] && kill -0 -- -$job && echo leftovers >&2
       kill -KILL -- -$! ${4:+-$job}
       exit $status
       """;
 
   private final Process process;
   private final String mark;
+  private volatile boolean killed;
 
   private final boolean supervised;
+  private volatile @Nullable Thread copier;
 
   private Job(Process process, String mark, boolean supervised) {
     this.supervised = supervised;
@@ -69,6 +75,8 @@ public final class Job {
       String owner,
       boolean tidy)
       throws IOException {
+    // A command can truncate a file through /dev/stderr, but not a pipe.
+    boolean piped = streams.output.equals(streams.errors);
     List<String> argv =
         new ArrayList<>(
             List.of(
@@ -78,18 +86,35 @@ public final class Job {
                 SUPERVISOR,
                 "deputy",
                 streams.input.toString(),
-                streams.output.toString(),
-                streams.errors.toString(),
+                piped ? "/dev/stdout" : streams.output.toString(),
+                piped ? "/dev/stdout" : streams.errors.toString(),
                 tidy ? "tidy" : ""));
     argv.addAll(command);
-    return launch(
-        new ProcessBuilder(argv)
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .redirectError(ProcessBuilder.Redirect.DISCARD),
-        cwd,
-        env,
-        owner,
-        true);
+    var builder = new ProcessBuilder(argv);
+    if (!piped) {
+      return launch(
+          builder
+              .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+              .redirectError(ProcessBuilder.Redirect.DISCARD),
+          cwd,
+          env,
+          owner,
+          true);
+    }
+    streams.output.toFile().createNewFile();
+    Job job = launch(builder, cwd, env, owner, true);
+    job.copier =
+        Thread.ofPlatform()
+            .daemon()
+            .start(
+                new FutureTask<>(
+                    () -> {
+                      try (InputStream in = job.process.getInputStream();
+                          var out = new FileOutputStream(streams.output.toFile(), true)) {
+                        return in.transferTo(out);
+                      }
+                    }));
+    return job;
   }
 
   /**
@@ -123,15 +148,31 @@ public final class Job {
   /** The exit status, or null if the job still runs after this long. An interrupt kills the job. */
   public @Nullable Integer await(Duration limit) throws InterruptedException {
     try {
-      return process.waitFor(limit.toNanos(), TimeUnit.NANOSECONDS) ? process.exitValue() : null;
+      if (!process.waitFor(limit.toNanos(), TimeUnit.NANOSECONDS)) {
+        return null;
+      }
+      Thread copying = copier;
+      if (copying != null) {
+        copying.join(1000); // a process that detached itself may hold the pipe for ever
+      }
+      return process.exitValue();
     } catch (InterruptedException e) {
       kill();
       throw e;
     }
   }
 
+  /** Whether the program exited and left processes running, which were then killed. Ask once. */
+  public boolean killedLeftovers() throws IOException {
+    InputStream remarks = process.getErrorStream();
+    return copier != null
+        && !killed
+        && new String(remarks.readNBytes(remarks.available()), ISO_8859_1).contains("leftovers");
+  }
+
   /** Ends the whole tree: politely for half a second, then by force. */
   public void kill() {
+    killed = true;
     List<ProcessHandle> tree = process.descendants().toList();
     try {
       if (supervised) {

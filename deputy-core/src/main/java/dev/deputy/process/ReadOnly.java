@@ -47,7 +47,7 @@ public final class ReadOnly {
       git: -O --output --ext-diff --open-files-in-pager --exec --filters --show-signature --help
       """);
 
-  private static final Set<String> GIT_QUERIES =
+  static final Set<String> GIT_QUERIES =
       Set.of(
           "status",
           "diff",

@@ -17,11 +17,12 @@ import java.util.stream.Stream;
  * What the operating system lets one command touch: bubblewrap on Linux, {@code sandbox-exec} on
  * macOS.
  *
- * @param writableElsewhere whether paths that no area covers may be changed
+ * @param elsewhere what it may do with paths that no area covers
  * @param areas a later one overrides an earlier one
  * @param network whether the command may use the network
+ * @param hidesQuietly whether a hidden file reads as empty, so that a search goes on past it
  */
-public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean network) {
+public record Sandbox(Access elsewhere, List<Area> areas, boolean network, boolean hidesQuietly) {
   /** What a command may do with an area. */
   public enum Access {
     WRITE,
@@ -79,7 +80,7 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
     try {
       var builder =
           new ProcessBuilder(
-              new Sandbox(false, List.of(), true)
+              new Sandbox(Access.READ, List.of(), true, false)
                   .wrap(program, List.of("/bin/sh", "-c", ":"), Path.of("/")));
       builder.environment().clear();
       Process trial = builder.redirectErrorStream(true).start();
@@ -109,19 +110,18 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
                 "--unshare-pid",
                 "--unshare-ipc",
                 "--cap-drop",
-                "ALL",
-                writableElsewhere ? "--bind" : "--ro-bind",
-                "/",
-                "/",
-                "--dev",
-                "/dev",
-                "--proc",
-                "/proc"));
+                "ALL"));
+    if (elsewhere != Access.NONE) {
+      mount(new Area(Path.of("/"), elsewhere), options);
+    }
+    options.addAll(List.of("--dev", "/dev", "--proc", "/proc"));
     if (!network) {
       options.add("--unshare-net");
     }
-    if (!writableElsewhere) {
+    if (elsewhere != Access.WRITE) {
       options.addAll(List.of("--tmpfs", "/tmp", "--setenv", "TMPDIR", "/tmp"));
+    }
+    if (elsewhere == Access.READ) {
       HELPERS.stream()
           .map(Path::of)
           .filter(Files::exists)
@@ -140,11 +140,12 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
                                 && !outer.path.equals(area.path)
                                 && area.path.startsWith(outer.path)))
         .forEach(area -> options.addAll(List.of("--remount-ro", area.path.toString())));
+    options.addAll(elsewhere == Access.NONE ? List.of("--remount-ro", "/") : List.of());
     options.addAll(List.of("--chdir", cwd.toString(), "--"));
     return options;
   }
 
-  private static void mount(Area area, List<String> options) {
+  private void mount(Area area, List<String> options) {
     String path = area.path.toString();
     options.addAll(
         switch (area.access) {
@@ -153,29 +154,32 @@ public record Sandbox(boolean writableElsewhere, List<Area> areas, boolean netwo
           case NONE ->
               Files.isDirectory(area.path)
                   ? List.of("--tmpfs", path)
-                  : List.of("--ro-bind", "/dev/null", path);
+                  : List.of(hidesQuietly ? "--dev-bind" : "--ro-bind", "/dev/null", path);
         });
   }
 
   String seatbeltProfile() {
     var profile = new StringBuilder("(version 1)(allow default)");
-    if (!writableElsewhere) {
+    if (elsewhere == Access.NONE) {
+      profile.append("(deny file-read-data (subpath \"/Users\") (subpath \"/Volumes\"))");
+    }
+    if (elsewhere != Access.WRITE) {
       profile.append(
           "(deny file-write*)(allow file-write* (subpath \"/dev\") (subpath \"/private/tmp\") (subpath \"/private/var/folders\"))");
     }
     for (Area area : areas) {
+      String place =
+          " (subpath \""
+              + area.path.toString().replace("\\", "\\\\").replace("\"", "\\\"")
+              + "\"))";
+      profile.append(elsewhere == Access.NONE ? "(allow file-read-data" + place : "");
       String rule =
           switch (area.access) {
             case WRITE -> "allow file-write*";
             case READ -> "deny file-write*";
             case NONE -> "deny file-read* file-write*";
           };
-      profile
-          .append('(')
-          .append(rule)
-          .append(" (subpath \"")
-          .append(area.path.toString().replace("\\", "\\\\").replace("\"", "\\\""))
-          .append("\"))");
+      profile.append('(').append(rule).append(place);
     }
     return profile + (network ? "" : "(deny network*)");
   }

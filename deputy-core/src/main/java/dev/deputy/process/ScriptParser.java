@@ -23,7 +23,9 @@ import org.treesitter.TreeSitterBash;
  * clarity.
  */
 final class ScriptParser {
-  private static final int MAX_LENGTH = 100_000;
+  private static final int MAX_LENGTH = 2_000_000;
+  private static final int MAX_PARTS = 10_000;
+  private static final int MAX_WORD = 100_000;
   private static final int MAX_DEPTH = 200;
 
   static {
@@ -147,7 +149,7 @@ final class ScriptParser {
   }
 
   private void visit(TSNode node, int depth) {
-    if (depth > MAX_DEPTH) {
+    if (depth > MAX_DEPTH || node.getNamedChildCount() > MAX_PARTS) {
       lower(Clarity.UNPARSED);
       return;
     }
@@ -343,6 +345,10 @@ final class ScriptParser {
   /** Removes quotes as bash would. Any expansion but a glob leaves the value unknown. */
   private Word word(TSNode node) {
     String text = text(node);
+    if (text.length() > MAX_WORD) {
+      lower(Clarity.UNPARSED);
+      return new Word(text, null, false);
+    }
     var value = new StringBuilder();
     boolean glob = false;
     char quote = 0;

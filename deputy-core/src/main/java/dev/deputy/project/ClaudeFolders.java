@@ -6,6 +6,7 @@ import dev.deputy.base.SettingSource;
 import dev.deputy.catalog.AgentFolders.Folder;
 import dev.deputy.definition.Origin.Source;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.settings.Trust;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +16,12 @@ import java.util.stream.Stream;
 
 /** Where a project's agents, skills and commands can be. */
 record ClaudeFolders(
-    Host host, Path cwd, Set<SettingSource> sources, List<Path> added, List<Plugin> plugins) {
+    Host host,
+    Path cwd,
+    Set<SettingSource> sources,
+    List<Path> added,
+    List<Plugin> plugins,
+    Trust trust) {
   /**
    * Each {@code .claude} subfolder of this name: managed, the project's from the nearest up, added,
    * the user's, the plugins'.
@@ -33,7 +39,11 @@ record ClaudeFolders(
             folder ->
                 folders.add(
                     new Folder(
-                        Source.PROJECT, folder.resolve(".claude").resolve(name), folder, "")));
+                        Source.PROJECT,
+                        folder.resolve(".claude").resolve(name),
+                        folder,
+                        "",
+                        () -> added.contains(folder) || trust.covers(cwd))));
     if (user != null && sources.contains(SettingSource.USER)) {
       folders.add(new Folder(Source.USER, user.resolve(name), null, ""));
     }

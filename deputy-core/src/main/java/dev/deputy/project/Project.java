@@ -23,17 +23,21 @@ import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolList;
 import dev.deputy.permission.WorkingFolder;
 import dev.deputy.plugin.Plugin;
+import dev.deputy.process.GitConfig;
 import dev.deputy.process.Sandbox;
 import dev.deputy.provider.ModelNames;
 import dev.deputy.provider.Providers;
 import dev.deputy.provider.Secrets;
 import dev.deputy.settings.ProjectLimits;
+import dev.deputy.settings.SavedRules;
 import dev.deputy.settings.Settings;
 import dev.deputy.settings.Trust;
 import dev.deputy.settings.Variables;
 import dev.deputy.tool.ToolNames;
+import dev.deputy.util.NameIndex;
 import dev.deputy.util.Snapshot;
 import dev.deputy.worktree.Worktrees;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,7 +62,7 @@ public final class Project implements AutoCloseable {
   private static final String KEPT = "given when the session began";
 
   /** All that commands get of a host program's own environment. */
-  private static final Pattern USUAL_VARIABLE =
+  public static final Pattern USUAL_VARIABLE =
       Pattern.compile("PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|TMPDIR|LANG|LC_\\w+|JAVA_HOME");
 
   public final Options options;
@@ -77,6 +81,7 @@ public final class Project implements AutoCloseable {
   public final Instructions instructions;
   public final Snapshot<List<Instructions.Page>> pages;
   public final Snapshot<String> gitStatus;
+  public final NameIndex fileNames = new NameIndex();
   private final ProjectLimits kept;
   private final ProjectLimits limits;
   private final Set<SettingSource> sources;
@@ -146,7 +151,7 @@ public final class Project implements AutoCloseable {
         .filter(Files::isDirectory)
         .forEach(bin -> env.merge("PATH", bin.toString(), (path, more) -> path + ":" + more));
     childEnv = Map.copyOf(env);
-    folders = new ClaudeFolders(host, cwd, sources, addedFolders, plugins);
+    folders = new ClaudeFolders(host, cwd, sources, addedFolders, plugins, trust);
     extensions =
         new Extensions(
             folders,
@@ -168,7 +173,8 @@ public final class Project implements AutoCloseable {
             List.of(),
             null,
             Set.of(),
-            null);
+            null,
+            false);
     Stream.concat(bounds.rules().deny().stream(), bounds.rules().ask().stream())
         .filter(
             rule ->
@@ -184,7 +190,7 @@ public final class Project implements AutoCloseable {
         new Instructions(
             host, cwd, settings, sources, () -> trust.covers(cwd), bounds::mayRead, this::notice);
     pages = new Snapshot<>(instructions::load);
-    gitStatus = new Snapshot<>(() -> GitStatus.of(cwd, childEnv));
+    gitStatus = new Snapshot<>(() -> mayUseGit() ? GitStatus.of(cwd, childEnv) : "");
     sandboxProgram = new Snapshot<>(() -> Sandbox.find(options.host));
     agentFolders = new AgentFolders(host, options.agents, this::reportProblems);
     catalog = new Snapshot<>(this::scanAgents);
@@ -220,7 +226,30 @@ public final class Project implements AutoCloseable {
     return Sandbox.problem(options.host);
   }
 
+  /** Git obeys a repository's configuration, which can run programs. */
+  public boolean mayUseGit() {
+    return trust.covers(cwd) || GitConfig.isInert(cwd);
+  }
+
+  public SavedRules savedRules() {
+    return new SavedRules(options.host.stateFolder(), Disk.projectRoot(cwd));
+  }
+
+  public List<String> savedRulesInForce() {
+    return sources.contains(SettingSource.USER) ? savedRules().list() : List.of();
+  }
+
+  /** Overwrites the keys in a command's stored output. */
+  public void scrubKeys(Path file) throws IOException {
+    secrets.scrub(file);
+  }
+
   public Worktrees worktrees() {
+    if (!mayUseGit()) {
+      throw new DeputyException(
+          "This folder is not trusted, and its git configuration could run programs. "
+              + Trust.HOW_TO_GIVE);
+    }
     return new Worktrees(childEnv);
   }
 

@@ -49,6 +49,8 @@ sealed interface Command<R> {
 
   record SetModel(RunSpec spec) implements Request<Boolean> {}
 
+  record Revoke(String rule) implements Command<Boolean> {}
+
   record AddFolder(Path folder) implements Request<Boolean> {}
 
   /**

@@ -18,10 +18,12 @@ import dev.deputy.provider.ModelRef;
 import dev.deputy.skill.Skill;
 import dev.deputy.tools.delegation.Mentions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,6 +43,9 @@ final class Intake {
 
   /** The delegations that an earlier process left, until a caller takes one up. */
   private final Queue<Entry.Delegated> inherited;
+
+  /** Those of them that an empty prompt has continued, whose outcome a caller may still ask for. */
+  private final Map<String, Subagents.Child> continued = new ConcurrentHashMap<>();
 
   Intake(Project project, CommandQueue commands, Agent main, Delegator delegator) {
     this.project = project;
@@ -136,6 +141,7 @@ final class Intake {
     open();
     List<Subagents.Child> children =
         delegations.stream().flatMap(id -> delegator.recover(id).stream()).toList();
+    children.forEach(child -> continued.put(child.info().id(), child));
     if (!mainIsUnfinished() && !children.isEmpty()) {
       return CompletableFuture.allOf(
               children.stream().map(Subagents.Child::outcome).toArray(CompletableFuture<?>[]::new))
@@ -166,7 +172,9 @@ final class Intake {
     for (Entry.Delegated earlier : List.copyOf(inherited)) {
       if (earlier.equals(Entry.Delegated.of(earlier.child(), name, task))
           && inherited.remove(earlier)) {
-        Optional<Subagents.Child> child = delegator.recover(earlier.child());
+        Optional<Subagents.Child> child =
+            Optional.ofNullable(continued.remove(earlier.child()))
+                .or(() -> delegator.recover(earlier.child()));
         if (child.isPresent()) {
           return child.get();
         }

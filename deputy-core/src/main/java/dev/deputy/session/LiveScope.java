@@ -124,7 +124,7 @@ final class LiveScope implements AgentScope {
 
   @Override
   public Rules rules() {
-    return state.rules;
+    return (parent == null ? state.rules : parent.rules()).denying(spec.tools().denials());
   }
 
   @Override
@@ -134,13 +134,14 @@ final class LiveScope implements AgentScope {
       scopes.add(WriteScope.planMode(state.cwd, project.host));
     }
     return new Limits(
-        state.rules,
+        rules(),
         workingFolder,
         spec.tools(),
         scopes,
         spec.memory(),
         spec.memoryOnly(),
-        state.otherSessions);
+        state.otherSessions,
+        state.trusted);
   }
 
   @Override

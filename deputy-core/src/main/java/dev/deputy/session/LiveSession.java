@@ -1,5 +1,7 @@
 package dev.deputy.session;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
@@ -25,6 +27,7 @@ import dev.deputy.provider.ModelRef;
 import dev.deputy.resolve.Overrides;
 import dev.deputy.resolve.Resolver;
 import dev.deputy.resolve.RunSpec;
+import dev.deputy.settings.SavedRules;
 import dev.deputy.spi.AgentTask;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tools.Toolbox;
@@ -246,6 +249,7 @@ public final class LiveSession {
 
   public List<Event.Approval> questions() {
     return main.log.read(Transcript::questions).values().stream()
+        .filter(asked -> asked.answer() == null)
         .map(
             asked ->
                 Questions.approval(
@@ -256,7 +260,7 @@ public final class LiveSession {
   }
 
   public boolean answer(String id, Decision decision) {
-    return commands.submit(new Command.Answer(id, decision));
+    return commands.submit(new Command.Answer(id, requireNonNull(decision, "decision")));
   }
 
   public boolean compact(String focus) throws ModelException, InterruptedException {
@@ -340,8 +344,20 @@ public final class LiveSession {
     commands.submit(new Command.AddRules(allow, deny));
   }
 
+  public boolean revoke(String rule) {
+    return commands.submit(new Command.Revoke(rule));
+  }
+
   public List<Setting> rules() {
-    return Explanation.ofRules(state.rules);
+    List<String> saved = project.savedRulesInForce();
+    return Explanation.ofRules(main.scope.rules()).stream()
+        .map(
+            rule ->
+                rule.field().equals("allow") && saved.contains(rule.value())
+                    ? new Setting("allow", rule.value(), SavedRules.ORIGIN)
+                    : rule)
+        .distinct()
+        .toList();
   }
 
   public List<String> toolNames() throws InterruptedException {

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * meanwhile.
  */
 final class Questions {
-  private record Early(Block.Call call, Decision decision) {}
 
   private final @Nullable Approver approver;
   private final boolean answersLater;
@@ -34,11 +33,8 @@ final class Questions {
   private final SessionThreads threads;
   private final Map<String, CompletableFuture<Decision>> waiting = new HashMap<>();
 
-  /** The questions of an earlier process that have been neither answered nor asked again. */
+  /** The questions of an earlier process and their answers, until their agents ask again. */
   private final Map<String, Entry.Asked> inherited;
-
-  /** Answers to the questions of an earlier process, until their agents ask again. */
-  private final Map<String, Early> early = new HashMap<>();
 
   Questions(
       @Nullable Approver approver,
@@ -58,7 +54,12 @@ final class Questions {
     return new User() {
       @Override
       public boolean isPresent() {
-        return approver != null || answersLater || hasEarlyAnswers();
+        return approver != null || answersLater;
+      }
+
+      @Override
+      public boolean hasAnswered(Block.Call call) {
+        return earlyAnswer(agent.id() + "/" + call.id(), call) != null;
       }
 
       @Override
@@ -70,7 +71,8 @@ final class Questions {
                 question.call(),
                 question.reason(),
                 question.suggestedRules(),
-                question.cwd()),
+                question.cwd(),
+                null),
             events);
       }
     };
@@ -132,10 +134,10 @@ final class Questions {
 
   private synchronized CompletableFuture<Decision> open(Entry.Asked asked) {
     var answer = new CompletableFuture<Decision>();
+    Decision given = earlyAnswer(asked.id(), asked.call());
     inherited.remove(asked.id());
-    Early given = early.remove(asked.id());
-    if (given != null && given.call.equals(asked.call())) {
-      answer.complete(given.decision);
+    if (given != null) {
+      answer.complete(given);
     } else if (approver == null && !answersLater) {
       answer.complete(Decision.deny("It needs approval, and there is nobody to ask."));
     }
@@ -147,8 +149,9 @@ final class Questions {
     waiting.remove(id);
   }
 
-  private synchronized boolean hasEarlyAnswers() {
-    return !early.isEmpty();
+  private synchronized @Nullable Decision earlyAnswer(String id, Block.Call call) {
+    Entry.Asked asked = inherited.get(id);
+    return asked != null && asked.call().equals(call) ? asked.answer() : null;
   }
 
   /** False if no such question is open. */
@@ -157,10 +160,12 @@ final class Questions {
     if (answer != null) {
       return answer.complete(decision);
     }
-    Entry.Asked asked = inherited.remove(id);
-    if (asked != null) {
-      early.put(id, new Early(asked.call(), decision));
+    Entry.Asked asked = inherited.get(id);
+    if (asked == null || asked.answer() != null) {
+      return false;
     }
-    return asked != null;
+    mainLog.append(asked.answered(decision));
+    inherited.put(id, asked.answered(decision));
+    return true;
   }
 }

@@ -7,6 +7,7 @@ import dev.deputy.project.Options;
 import dev.deputy.project.Project;
 import dev.deputy.settings.ProjectLimits;
 import dev.deputy.tool.PermissionMode;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ record Restrictions(
     ProjectLimits projectLimits = project.limits();
     return new Entry.RunLimits(
         Stream.concat(earlier.deny().stream(), config.deny.stream()).distinct().toList(),
-        options.builtInTools == null ? earlier.builtInTools() : options.builtInTools,
+        builtInTools(),
         choose(config.budget, earlier.budget(), options.budget),
         options.outputSchema == null && unfinished ? earlier.outputSchema() : options.outputSchema,
         choose(config.maxTurns, earlier.maxTurns(), options.maxTurns),
@@ -49,8 +50,28 @@ record Restrictions(
             ? null
             : earlierMode;
     return requireNonNullElse(
-        choose(config.mode, kept, options.mode),
+        choose(
+            config.mode,
+            kept,
+            options.singleUser
+                    || kept == null
+                    || (options.mode != null
+                        && !options.mode.isLoose()
+                        && kept == PermissionMode.DEFAULT)
+                ? options.mode
+                : null),
         requireNonNullElse(configured, PermissionMode.DEFAULT));
+  }
+
+  /** One person's new list replaces the old. A server's is a default, and cannot widen it. */
+  private @Nullable List<String> builtInTools() {
+    List<String> given = options.builtInTools;
+    List<String> kept = earlier.builtInTools();
+    return given == null
+        ? kept
+        : kept == null || options.singleUser
+            ? given
+            : given.stream().filter(kept::contains).toList();
   }
 
   private boolean wereSetForSession() {

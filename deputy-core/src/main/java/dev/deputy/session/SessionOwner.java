@@ -65,6 +65,7 @@ final class SessionOwner {
       case Command.SetMode set ->
           restricting(() -> state.setMode(requireNonNullElse(set.mode(), state.modeBeforePlan())));
       case Command.AddRules rules -> restricting(() -> state.addRules(rules.allow(), rules.deny()));
+      case Command.Revoke(String rule) -> state.revoke(rule);
       case Command.AddFolder(Path folder) -> state.addedFolders.add(folder);
       case Command.BeginErrand(Cancellation errand) -> errands.add(errand);
       case Command.EndErrand(Cancellation errand) -> errands.remove(errand);

@@ -9,6 +9,7 @@ import dev.deputy.journal.SessionFolder;
 import dev.deputy.permission.OtherSessions;
 import dev.deputy.permission.Rules;
 import dev.deputy.project.Project;
+import dev.deputy.settings.SavedRules;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ final class SessionState {
   final Path cwd;
   final Rules rules;
   final Account account;
+  final boolean trusted;
   final Semaphore slots;
   final List<Path> addedFolders = new CopyOnWriteArrayList<>();
 
@@ -60,8 +62,10 @@ final class SessionState {
     this.otherSessions =
         project.options.singleUser
             ? null
-            : new OtherSessions(project.sessions.root(), folder.path());
+            : new OtherSessions(project.sessions.root(), folder.path(), limits.cwd() != null);
     this.quota = newQuota();
+    this.trusted = project.trust.covers(project.cwd);
+    rules.allow().addAll(rules.grants(project.savedRulesInForce(), SavedRules.ORIGIN));
     rules.forbid(limits.deny(), "given for this session");
     project
         .settings
@@ -91,6 +95,11 @@ final class SessionState {
     limits = limits.denying(deny);
     rules.grant(allow);
     allowed.addAll(allow);
+  }
+
+  boolean revoke(String rule) {
+    allowed.remove(rule);
+    return rules.revoke(rule);
   }
 
   /** The first prompt is always kept, since it usually states the goal. */

@@ -72,8 +72,11 @@ public final class SkillFolders {
 
   private void add(String own, Path file, AgentFolders.Folder folder) {
     String name = folder.plugin().isEmpty() ? own : folder.plugin() + ":" + own;
+    String refusal = folder.refusal(file);
     try {
-      if (!found.containsKey(name)) {
+      if (refusal != null) {
+        notices.accept(refusal);
+      } else if (!found.containsKey(name)) {
         found.put(
             name,
             Skill.read(name, file, new Origin(folder.source(), file.toString(), folder.owner())));

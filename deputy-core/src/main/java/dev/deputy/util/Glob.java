@@ -1,12 +1,17 @@
 package dev.deputy.util;
 
 import dev.deputy.base.DeputyException;
+import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 
 /** A pattern over slash-separated paths, with {@code * ** ? [a-z]} and {@code {a,b}}. */
 public final class Glob {
   private static final String SPECIAL = "*?[{\\";
+  private static final Pattern BRACES = Pattern.compile("\\{([^{}]*)}");
+
   private final Pattern regex;
 
   private Glob(Pattern regex) {
@@ -66,6 +71,32 @@ public final class Glob {
     } catch (PatternSyntaxException e) {
       throw new DeputyException("'" + pattern + "' is not a valid glob: check its [ ] and { }", e);
     }
+  }
+
+  /** The pattern without braces: one for each choice. Past a few, the rest becomes {@code **}. */
+  public static List<String> alternatives(String pattern) {
+    List<String> choices = List.of(pattern);
+    for (int round = 0; round < 8 && choices.size() < 64; round++) {
+      choices =
+          choices.stream()
+              .flatMap(
+                  choice -> {
+                    Matcher braces = BRACES.matcher(choice);
+                    return braces.find()
+                        ? Stream.of(braces.group(1).split(",", -1))
+                            .map(
+                                part ->
+                                    choice.substring(0, braces.start())
+                                        + part
+                                        + choice.substring(braces.end()))
+                        : Stream.of(choice);
+                  })
+              .toList();
+    }
+    return choices.stream()
+        .map(choice -> choice.replaceFirst("[^/]*\\{.*}.*", "**"))
+        .distinct()
+        .toList();
   }
 
   public boolean matches(String path) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ForkJoinTask;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.eclipse.jgit.ignore.IgnoreNode;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +34,11 @@ public final class Walk {
 
   private final boolean honourIgnores;
   private final Predicate<String> wanted;
+  private final Consumer<Path> linkedFolders;
   private final Thread caller = Thread.currentThread();
 
-  private Walk(boolean honourIgnores, Predicate<String> wanted) {
+  private Walk(boolean honourIgnores, Predicate<String> wanted, Consumer<Path> linkedFolders) {
+    this.linkedFolders = linkedFolders;
     this.honourIgnores = honourIgnores;
     this.wanted = wanted;
   }
@@ -44,7 +47,18 @@ public final class Walk {
   public static List<Found> files(
       Path root, int depth, boolean honourIgnores, Predicate<String> wanted)
       throws InterruptedIOException {
-    var walk = new Walk(honourIgnores, wanted);
+    return files(root, depth, honourIgnores, wanted, link -> {});
+  }
+
+  /** The same, and tells of each link to a folder that it would have entered. */
+  public static List<Found> files(
+      Path root,
+      int depth,
+      boolean honourIgnores,
+      Predicate<String> wanted,
+      Consumer<Path> linkedFolders)
+      throws InterruptedIOException {
+    var walk = new Walk(honourIgnores, wanted, linkedFolders);
     List<Found> found = walk.visit(root.toString(), depth, honourIgnores ? inherited(root) : null);
     if (walk.caller.isInterrupted()) {
       throw new InterruptedIOException("interrupted");
@@ -98,6 +112,8 @@ public final class Walk {
         }
         if (attributes.isDirectory() && depth > 1) {
           below.add(ForkJoinTask.adapt(() -> visit(entry, depth - 1, ignores)).fork());
+        } else if (attributes.isSymbolicLink() && depth > 1 && Files.isDirectory(path)) {
+          linkedFolders.accept(path);
         } else if (isWanted && !attributes.isDirectory()) {
           found.add(new Found(path, attributes));
         }
@@ -140,6 +156,12 @@ public final class Walk {
 
   /** The files that a glob names, by name. */
   public static List<Found> glob(Path base, String pattern) throws InterruptedIOException {
+    return glob(base, pattern, false, link -> {});
+  }
+
+  public static List<Found> glob(
+      Path base, String pattern, boolean honourIgnores, Consumer<Path> linkedFolders)
+      throws InterruptedIOException {
     Path root = Disk.real(base.resolve(Glob.fixedFolders(pattern)));
     String rest = pattern.substring(Glob.fixedFolders(pattern).length());
     Glob glob = Glob.of(rest);
@@ -147,6 +169,10 @@ public final class Walk {
     int start = root.resolve("x").toString().length() - 1;
     String ending = rest.replaceFirst("(?s).*[*?\\]}\\\\/]", "");
     return files(
-        root, depth, false, file -> file.endsWith(ending) && glob.matches(file.substring(start)));
+        root,
+        depth,
+        honourIgnores,
+        file -> file.endsWith(ending) && glob.matches(file.substring(start)),
+        linkedFolders);
   }
 }

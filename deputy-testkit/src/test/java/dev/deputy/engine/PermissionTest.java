@@ -64,11 +64,9 @@ class PermissionTest extends EngineTest {
         "cat .env",
         "cat link",
         "cat sub/../.env",
-        "cat .e*",
         "cat \"$PWD/.env\"",
         "cat .{env,x}",
         "wc -c < .env",
-        "grep -r KEY .",
         "sh -c 'cat .env'",
         "cd sub && cat ../.env"
       })

@@ -37,40 +37,40 @@ class ProvidersTest extends ServiceTest {
       delimiter = '|',
       textBlock =
           """
-      sonnet | ANTHROPIC_API_KEY=the-secret ANTHROPIC_BASE_URL=@ | MESSAGES | /v1/messages | x-api-key
-      z-ai/glm-5.4 | ANTHROPIC_AUTH_TOKEN=the-secret ANTHROPIC_BASE_URL=@/api/v1/ | MESSAGES | /api/v1/messages | authorization
-      sonnet | CLAUDE_CODE_USE_BEDROCK=1 AWS_REGION=eu-west-1 AWS_BEARER_TOKEN_BEDROCK=the-secret ANTHROPIC_BEDROCK_BASE_URL=@ | BEDROCK | /model/eu.anthropic.claude-sonnet-5-5/invoke-with-response-stream | authorization
-      sonnet | CLAUDE_CODE_USE_MANTLE=1 AWS_BEARER_TOKEN_BEDROCK=the-secret ANTHROPIC_BEDROCK_MANTLE_BASE_URL=@/anthropic | MESSAGES | /anthropic/v1/messages | authorization
-      claude-haiku-4-5-20251001 | CLAUDE_CODE_USE_VERTEX=1 CLAUDE_CODE_SKIP_VERTEX_AUTH=1 ANTHROPIC_AUTH_TOKEN=the-secret CLOUD_ML_REGION=eu ANTHROPIC_VERTEX_PROJECT_ID=p ANTHROPIC_VERTEX_BASE_URL=@/v1 | MESSAGES | /v1/projects/p/locations/eu/publishers/anthropic/models/claude-haiku-4-5@20251001:streamRawPredict | authorization
-      opus | CLAUDE_CODE_USE_FOUNDRY=1 ANTHROPIC_FOUNDRY_API_KEY=the-secret ANTHROPIC_FOUNDRY_BASE_URL=@/anthropic | MESSAGES | /anthropic/v1/messages | x-api-key
-      openai/gpt-6.2-sol | OPENAI_API_KEY=the-secret OPENAI_BASE_URL=@/v1 | RESPONSES | /v1/responses | authorization
-      openai/local | OPENAI_API_KEY=the-secret OPENAI_BASE_URL=@/d?api-version=1 | CHAT | /d/chat/completions?api-version=1 | authorization
-      azure/my-deployment | AZURE_OPENAI_API_KEY=the-secret AZURE_OPENAI_ENDPOINT=@/ | RESPONSES | /openai/v1/responses | api-key
-      gemini/gemini-3.6-flash | GEMINI_API_KEY=the-secret GEMINI_BASE_URL=@ | CHAT | /chat/completions | authorization
-      deepseek/deepseek-v4-pro | DEEPSEEK_API_KEY=the-secret DEEPSEEK_BASE_URL=@ | CHAT | /chat/completions | authorization
-      qwen/qwen4-max | DASHSCOPE_API_KEY=the-secret DASHSCOPE_BASE_URL=@ | CHAT | /chat/completions | authorization
-      moonshot/kimi-k3 | MOONSHOT_API_KEY=the-secret MOONSHOT_BASE_URL=@ | CHAT | /chat/completions | authorization
-      glm/glm-5.4 | ZAI_API_KEY=the-secret ZAI_BASE_URL=@ | CHAT | /chat/completions | authorization
-      mistral/mistral-large-4 | MISTRAL_API_KEY=the-secret MISTRAL_BASE_URL=@ | CHAT | /chat/completions | authorization
-      groq/openai/gpt-oss-120b | GROQ_API_KEY=the-secret GROQ_BASE_URL=@ | CHAT | /openai/v1/chat/completions | authorization
-      xai/grok-4.7 | XAI_API_KEY=the-secret XAI_BASE_URL=@ | RESPONSES | /responses | authorization
-      openrouter/anthropic/claude-sonnet-5.5 | OPENROUTER_API_KEY=the-secret OPENROUTER_BASE_URL=@ | CHAT | /chat/completions | authorization
-      ollama/qwen3 | OLLAMA_API_KEY=the-secret OLLAMA_HOST=@/v1 | OLLAMA | /api/chat | authorization
-      vllm/m | VLLM_API_KEY=the-secret VLLM_BASE_URL=@ | CHAT | /v1/chat/completions | authorization
-      lmstudio/m | LMSTUDIO_API_KEY=the-secret LMSTUDIO_BASE_URL=@ | CHAT | /v1/chat/completions | authorization
+      sonnet | ANTHROPIC_API_KEY=the-s3cret ANTHROPIC_BASE_URL=@ | MESSAGES | /v1/messages | x-api-key
+      z-ai/glm-5.4 | ANTHROPIC_AUTH_TOKEN=the-s3cret ANTHROPIC_BASE_URL=@/api/v1/ | MESSAGES | /api/v1/messages | authorization
+      sonnet | CLAUDE_CODE_USE_BEDROCK=1 AWS_REGION=eu-west-1 AWS_BEARER_TOKEN_BEDROCK=the-s3cret ANTHROPIC_BEDROCK_BASE_URL=@ | BEDROCK | /model/eu.anthropic.claude-sonnet-5-5/invoke-with-response-stream | authorization
+      sonnet | CLAUDE_CODE_USE_MANTLE=1 AWS_BEARER_TOKEN_BEDROCK=the-s3cret ANTHROPIC_BEDROCK_MANTLE_BASE_URL=@/anthropic | MESSAGES | /anthropic/v1/messages | authorization
+      claude-haiku-4-5-20251001 | CLAUDE_CODE_USE_VERTEX=1 CLAUDE_CODE_SKIP_VERTEX_AUTH=1 ANTHROPIC_AUTH_TOKEN=the-s3cret CLOUD_ML_REGION=eu ANTHROPIC_VERTEX_PROJECT_ID=p ANTHROPIC_VERTEX_BASE_URL=@/v1 | MESSAGES | /v1/projects/p/locations/eu/publishers/anthropic/models/claude-haiku-4-5@20251001:streamRawPredict | authorization
+      opus | CLAUDE_CODE_USE_FOUNDRY=1 ANTHROPIC_FOUNDRY_API_KEY=the-s3cret ANTHROPIC_FOUNDRY_BASE_URL=@/anthropic | MESSAGES | /anthropic/v1/messages | x-api-key
+      openai/gpt-6.2-sol | OPENAI_API_KEY=the-s3cret OPENAI_BASE_URL=@/v1 | RESPONSES | /v1/responses | authorization
+      openai/local | OPENAI_API_KEY=the-s3cret OPENAI_BASE_URL=@/d?api-version=1 | CHAT | /d/chat/completions?api-version=1 | authorization
+      azure/my-deployment | AZURE_OPENAI_API_KEY=the-s3cret AZURE_OPENAI_ENDPOINT=@/ | RESPONSES | /openai/v1/responses | api-key
+      gemini/gemini-3.6-flash | GEMINI_API_KEY=the-s3cret GEMINI_BASE_URL=@ | CHAT | /chat/completions | authorization
+      deepseek/deepseek-v4-pro | DEEPSEEK_API_KEY=the-s3cret DEEPSEEK_BASE_URL=@ | CHAT | /chat/completions | authorization
+      qwen/qwen4-max | DASHSCOPE_API_KEY=the-s3cret DASHSCOPE_BASE_URL=@ | CHAT | /chat/completions | authorization
+      moonshot/kimi-k3 | MOONSHOT_API_KEY=the-s3cret MOONSHOT_BASE_URL=@ | CHAT | /chat/completions | authorization
+      glm/glm-5.4 | ZAI_API_KEY=the-s3cret ZAI_BASE_URL=@ | CHAT | /chat/completions | authorization
+      mistral/mistral-large-4 | MISTRAL_API_KEY=the-s3cret MISTRAL_BASE_URL=@ | CHAT | /chat/completions | authorization
+      groq/openai/gpt-oss-120b | GROQ_API_KEY=the-s3cret GROQ_BASE_URL=@ | CHAT | /openai/v1/chat/completions | authorization
+      xai/grok-4.7 | XAI_API_KEY=the-s3cret XAI_BASE_URL=@ | RESPONSES | /responses | authorization
+      openrouter/anthropic/claude-sonnet-5.5 | OPENROUTER_API_KEY=the-s3cret OPENROUTER_BASE_URL=@ | CHAT | /chat/completions | authorization
+      ollama/qwen3 | OLLAMA_API_KEY=the-s3cret OLLAMA_HOST=@/v1 | OLLAMA | /api/chat | authorization
+      vllm/m | VLLM_API_KEY=the-s3cret VLLM_BASE_URL=@ | CHAT | /v1/chat/completions | authorization
+      lmstudio/m | LMSTUDIO_API_KEY=the-s3cret LMSTUDIO_BASE_URL=@ | CHAT | /v1/chat/completions | authorization
       """)
   void aDelegationCompletesAndTheKeyIsWithheld(
       String name, String assignments, Wire wire, String path, String header) throws Exception {
     variables(assignments);
     bench.agent("worker", "model: sonnet");
-    bench.write("note.txt", "FINDING the-secret");
+    bench.write("note.txt", "FINDING the-s3cret");
     service.has("/api/show", "{}");
     service.answers(
         heard -> {
           wire.validate(heard.body());
           boolean worker = heard.raw().contains("[[worker]]");
           if (heard.raw().contains("FINDING")) {
-            assertThat(heard.raw()).contains("REASONING").doesNotContain("the-secret");
+            assertThat(heard.raw()).contains("REASONING").doesNotContain("the-s3cret");
             return wire.says(worker ? "FINDING" : "Done");
           }
           return wire.answer(
@@ -83,7 +83,7 @@ class ProvidersTest extends ServiceTest {
     assertThat(outcome.tally().usage().total()).isEqualTo(4 * 1010);
     assertThat(service.posts.getFirst().path()).isEqualTo(path);
     assertThat(service.posts)
-        .allMatch(heard -> heard.headers().getFirst(header).endsWith("the-secret"));
+        .allMatch(heard -> heard.headers().getFirst(header).endsWith("the-s3cret"));
     assertThat(service.posts.get(2).raw())
         .contains("FINDING [key withheld]")
         .doesNotContain("=[key withheld]");
@@ -201,7 +201,7 @@ class ProvidersTest extends ServiceTest {
   @Test
   void bedrockRequestsAreSignedAsAwsSignsThem() throws Exception {
     variables(
-        "CLAUDE_CODE_USE_BEDROCK=1 AWS_REGION=eu-west-1 ANTHROPIC_BEDROCK_BASE_URL=@ AWS_ACCESS_KEY_ID=AKIDEXAMPLE AWS_SECRET_ACCESS_KEY=the-secret AWS_SESSION_TOKEN=the-session");
+        "CLAUDE_CODE_USE_BEDROCK=1 AWS_REGION=eu-west-1 ANTHROPIC_BEDROCK_BASE_URL=@ AWS_ACCESS_KEY_ID=AKIDEXAMPLE AWS_SECRET_ACCESS_KEY=the-s3cret AWS_SESSION_TOKEN=the-session");
     Clock clock = Clock.fixed(Instant.parse("2027-01-04T10:00:00Z"), ZoneOffset.UTC);
     service.answersInTurn(Wire.BEDROCK.says("Done"));
     DeputyBuilder builder =
@@ -219,7 +219,7 @@ class ProvidersTest extends ServiceTest {
                     request
                         .identity(
                             AwsSessionCredentialsIdentity.create(
-                                "AKIDEXAMPLE", "the-secret", "the-session"))
+                                "AKIDEXAMPLE", "the-s3cret", "the-session"))
                         .request(
                             SdkHttpRequest.builder()
                                 .method(SdkHttpMethod.POST)
@@ -235,7 +235,7 @@ class ProvidersTest extends ServiceTest {
 
   @Test
   void awsKeysStayWithCommandsUnlessBedrockIsChosen() {
-    variables("AWS_SECRET_ACCESS_KEY=the-secret");
+    variables("AWS_SECRET_ACCESS_KEY=the-s3cret");
     try (Deputy deputy = bench.builder().build()) {
       assertThat(deputy.commandEnvironment()).containsKey("AWS_SECRET_ACCESS_KEY");
     }

@@ -93,6 +93,9 @@ class RandomCommandsTest {
     checkEventsPairUp();
     try (Deputy deputy = builder().allow("Pay").build();
         Session session = deputy.resume(id)) {
+      if (session.isUnfinished()) {
+        session.run("");
+      }
       assertThat(session.run("Finish").cause()).isEmpty();
       checkJournals(deputy, session);
     }
@@ -238,6 +241,7 @@ class RandomCommandsTest {
                 // The program's own delegations, and all below a stopped agent, report to no model.
                 boolean owed =
                     child.info().callId() != null
+                        && !parent.unfinished()
                         && parent.outcomes().stream().allMatch(Outcome::completed);
                 child.outcomes().stream()
                     .filter(Outcome::completed)

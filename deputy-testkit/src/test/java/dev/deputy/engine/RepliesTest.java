@@ -239,12 +239,12 @@ class RepliesTest extends ServiceTest {
       429 | {'error':{'code':'1113','message':'x'}} | out of credit
       429 | {'error':{'type':'exceeded_current_quota_error'}} | out of credit
       402 | {'error':'Pay'} | out of credit
-      401 | {'error':{'message':'Wrong key the-secret'}} | Wrong key [key withheld]. Check DEEPSEEK_API_KEY
+      401 | {'error':{'message':'Wrong key the-s3cret'}} | Wrong key [key withheld]. Check DEEPSEEK_API_KEY
       400 | {'error':{'message':'Provider returned error','metadata':{'raw':'THE-CAUSE'}}} | THE-CAUSE
       307 | {} | check DEEPSEEK_BASE_URL
       """)
   void otherFaultsAreNot(int status, String body, String told) throws Exception {
-    variables("DEEPSEEK_API_KEY=the-secret DEEPSEEK_BASE_URL=@");
+    variables("DEEPSEEK_API_KEY=the-s3cret DEEPSEEK_BASE_URL=@");
     service.answersInTurn(Service.status(status, body));
     assertThat(run(builder("deepseek/x")).cause()).contains(told);
     assertThat(service.posts).hasSize(1);

@@ -3,6 +3,7 @@ package dev.deputy.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.deputy.Deputy;
 import dev.deputy.Session;
@@ -260,6 +261,66 @@ class ServerUseTest extends EngineTest {
     assertThat(payments).hasValue(1);
     assertThat(model.results("main").getFirst()).contains("unknown");
     assertThat(model.results("main").getLast()).doesNotContain("unknown");
+  }
+
+  @Test
+  void aRefusalOutlastsAnotherRestartAndALooserMode() throws Exception {
+    bench.agent("w");
+    model.agent("w").calls("Write", file("out.txt", "x")).says("r");
+    Event.Approval question;
+    try (Deputy deputy = bench.builder().build()) {
+      Session session = deputy.newSession(new SessionOptions().answerLater());
+      CompletableFuture<Event.Approval> asked = firstQuestion(session);
+      var unused = session.delegate("w", "Write");
+      question = asked.get();
+      deputy.suspend(Duration.ZERO);
+    }
+    try (Deputy deputy = bench.builder().build()) {
+      Session session = deputy.resume(question.session().id());
+      session.answer(question.id(), Decision.deny("no"));
+      assertThat(session.questions()).isEmpty();
+      deputy.suspend(Duration.ZERO);
+    }
+    try (Deputy deputy = bench.builder().allow("Write").build();
+        Session session = deputy.resume(question.session().id())) {
+      Outcome continued = session.run("");
+      assertThat(session.delegate("w", "Write").get()).isEqualTo(continued);
+    }
+    assertThat(bench.path("out.txt")).doesNotExist();
+  }
+
+  @Test
+  void aServersDefaultsDoNotLoosenAResumedSession() throws Exception {
+    model.agent("main").says("ok");
+    String id;
+    try (Deputy deputy = bypassing().builtInTools(List.of("Read")).build();
+        Session session = deputy.newSession()) {
+      id = session.id();
+      session.mode(PermissionMode.PLAN);
+      session.run("Hello");
+    }
+    try (Deputy deputy = bypassing().builtInTools(List.of("Read", "Bash")).build();
+        Session session = deputy.resume(id)) {
+      assertThat(session.mode()).isEqualTo(PermissionMode.PLAN);
+      assertThat(session.tools()).contains("Read").doesNotContain("Bash");
+    }
+  }
+
+  @Test
+  void aSandboxedCommandCannotSeeAnotherSessionsFolder() throws Exception {
+    assumeTrue(hasSandbox());
+    bench.write("users/ala/own.txt", "ALA");
+    bench.write("users/mei/own.txt", "MEI");
+    model
+        .agent("main")
+        .calls("Bash", command("cat ../mei/own.txt"))
+        .calls("Bash", command("d=mei; cat own.txt ../$d/own.txt | tee copy.txt"))
+        .says("ok");
+    try (Deputy deputy = bench.builder().settings("{\"sandbox\": {\"enabled\": true}}").build()) {
+      deputy.newSession(new SessionOptions().folder(bench.path("users/ala"))).run("Go");
+    }
+    assertThat(model.results("main")).noneMatch(result -> result.contains("MEI"));
+    assertThat(model.results("main").getLast()).contains("ALA");
   }
 
   @Test

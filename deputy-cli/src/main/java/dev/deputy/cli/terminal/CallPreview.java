@@ -12,8 +12,8 @@ import dev.deputy.model.Block;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jline.utils.AttributedString;
 import tools.jackson.databind.JsonNode;
 
@@ -25,14 +25,15 @@ final class CallPreview {
    */
   private static final int MAX_LINES_COMPARED = 10_000;
 
+  private static final int CONTEXT = 3;
+
   private CallPreview() {}
 
   static List<AttributedString> of(Block.Call call, Path cwd) {
     JsonNode input = call.input();
     return switch (call.name()) {
       case "Bash" -> Styled.lines(Json.text(input, "command").replace("\r", "␍"), Styled.ACCENT);
-      case "Edit" ->
-          diff(input, cwd, Json.text(input, "old_string"), Json.text(input, "new_string"));
+      case "Edit" -> edit(input, cwd);
       case "Write" ->
           diff(
               input,
@@ -55,6 +56,16 @@ final class CallPreview {
     };
   }
 
+  /** In the file if the text is found there, for line numbers and context. */
+  private static List<AttributedString> edit(JsonNode input, Path cwd) {
+    String before = current(Path.of(Json.text(input, "file_path"))).replace("\r\n", "\n");
+    String old = Json.text(input, "old_string");
+    String fresh = Json.text(input, "new_string");
+    return !old.isEmpty() && before.contains(old)
+        ? diff(input, cwd, before, before.replace(old, fresh))
+        : diff(input, cwd, old, fresh);
+  }
+
   private static String current(Path file) {
     try {
       return Files.exists(file) ? TextFile.read(file, 64 << 20).text() : "";
@@ -65,32 +76,62 @@ final class CallPreview {
 
   private static List<AttributedString> diff(
       JsonNode input, Path cwd, String before, String after) {
-    List<String> fresh = after.lines().toList();
+    List<String> allOld = before.lines().toList();
+    List<String> allFresh = after.lines().toList();
+    // Equal ends are left out but for their context, so that a small change in a long file is
+    // quick.
+    int start = Math.max(0, sharedLength(allOld, allFresh) - CONTEXT);
+    int end =
+        Math.max(
+            0,
+            sharedLength(
+                    allOld.subList(start, allOld.size()).reversed(),
+                    allFresh.subList(start, allFresh.size()).reversed())
+                - 2 * CONTEXT);
+    List<String> fresh = allFresh.subList(start, allFresh.size() - end);
     List<String> old =
-        before.lines().count() + fresh.size() > MAX_LINES_COMPARED && !before.isEmpty()
+        !before.isEmpty() && allOld.size() - start - end + fresh.size() > MAX_LINES_COMPARED
             ? List.of("(all of the old text)")
-            : before.lines().toList();
+            : allOld.subList(start, allOld.size() - end);
     AttributedString title =
         Styled.of(
             Disk.shown(cwd, Path.of(Json.text(input, "file_path")))
                 + (input.path("replace_all").asBoolean(false) ? ", at every place" : ""),
             Styled.ACCENT);
-    Stream<String> hunks =
+    List<AttributedString> lines = new ArrayList<>(List.of(title));
+    int oldNumber = start + 1;
+    int newNumber = start + 1;
+    for (String line :
         old.isEmpty()
-            ? fresh.stream().map(line -> "+" + line)
-            : UnifiedDiffUtils.generateUnifiedDiff("", "", old, DiffUtils.diff(old, fresh), 3)
+            ? fresh.stream().map(text -> "+" + text).toList()
+            : UnifiedDiffUtils.generateUnifiedDiff("", "", old, DiffUtils.diff(old, fresh), CONTEXT)
                 .stream()
-                .skip(3)
-                .map(line -> line.startsWith("@@") ? "…" : line);
-    return Stream.concat(
-            Stream.of(title),
-            hunks.map(
-                line ->
-                    Styled.of(
-                        line.charAt(0) + " " + line.substring(1),
-                        line.startsWith("+")
-                            ? Styled.GOOD
-                            : line.startsWith("-") ? Styled.BAD : Styled.DIM)))
-        .toList();
+                .skip(2)
+                .toList()) {
+      if (line.startsWith("@@")) {
+        String[] numbers = line.split("\\D+");
+        oldNumber = start + Integer.parseInt(numbers[1]);
+        newNumber = start + Integer.parseInt(numbers[3]);
+        lines.addAll(lines.size() > 1 ? List.of(Styled.of("   …", Styled.DIM)) : List.of());
+        continue;
+      }
+      char sign = line.charAt(0);
+      lines.add(
+          Styled.of(
+              "%4d %c %s".formatted(sign == '-' ? oldNumber : newNumber, sign, line.substring(1)),
+              sign == '+' ? Styled.GOOD : sign == '-' ? Styled.BAD : Styled.DIM));
+      oldNumber += sign == '+' ? 0 : 1;
+      newNumber += sign == '-' ? 0 : 1;
+    }
+    return lines;
+  }
+
+  private static int sharedLength(List<String> one, List<String> other) {
+    int length = 0;
+    while (length < Math.min(one.size(), other.size())
+        && one.get(length).equals(other.get(length))) {
+      length++;
+    }
+    return length;
   }
 }

@@ -56,6 +56,7 @@ final class Chat implements Console.Scene {
     board = new Board(deputy.folder());
     status = new StatusLine(deputy, session);
     session.listen(board);
+    questions.serve(session);
     refreshStatus();
   }
 

@@ -1,10 +1,14 @@
 package dev.deputy.cli.terminal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.deputy.Session;
 import dev.deputy.base.Json;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Approver;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
+import dev.deputy.tool.PermissionMode;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
@@ -14,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jline.utils.AttributedString;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,10 +26,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class Questions implements Approver {
   private record Pending(Event.Approval request, CompletableFuture<Decision> answer) {}
 
+  private static final String IN_PROJECT = "The same, always in this project";
+  private static final String ALL_EDITS = "Yes to all edits in this session";
+
   private final Console console;
   private final Queue<Pending> waiting = new ConcurrentLinkedQueue<>();
 
   private boolean asking;
+  private @Nullable Session session;
 
   Questions(Console console) {
     this.console = console;
@@ -42,6 +51,11 @@ final class Questions implements Approver {
       pending.answer.cancel(false);
       waiting.remove(pending);
     }
+  }
+
+  /** The session that a lasting answer applies to. */
+  void serve(Session current) {
+    session = current;
   }
 
   boolean isWaiting() {
@@ -101,10 +115,17 @@ final class Questions implements Approver {
                     Styled.BOLD))));
     console.print(CallPreview.of(request.call(), request.cwd()));
     List<String> rules = request.suggestedRules();
+    Session current = requireNonNull(session);
+    boolean edit =
+        request.call().name().matches("Edit|Write|NotebookEdit")
+            && request.reason().startsWith("it changes")
+            && current.mode() == PermissionMode.DEFAULT;
     List<String> options =
         Stream.of(
                 "Yes, once",
                 rules.isEmpty() ? "" : "Always in this session: " + String.join(", ", rules),
+                rules.isEmpty() ? "" : IN_PROJECT,
+                edit ? ALL_EDITS : "",
                 "No, and say why")
             .filter(option -> !option.isEmpty())
             .toList();
@@ -117,7 +138,14 @@ final class Questions implements Approver {
     if (refused) {
       return refusal(choice < 0 ? "" : console.ask("What should it do instead? Enter skips."));
     }
-    if (choice == 1) {
+    if (options.get(choice).equals(ALL_EDITS)) {
+      current.mode(PermissionMode.ACCEPT_EDITS);
+      return Decision.allow();
+    }
+    if (options.get(choice).equals(IN_PROJECT)) {
+      current.allowAlways(rules);
+    }
+    if (choice > 0) {
       waiting.removeIf(
           other ->
               !other.request.suggestedRules().isEmpty()
@@ -125,7 +153,7 @@ final class Questions implements Approver {
                   && other.request.reason().equals(request.reason())
                   && other.answer.complete(Decision.allow()));
     }
-    return choice == 1 ? Decision.always(request) : Decision.allow();
+    return choice > 0 ? Decision.always(request) : Decision.allow();
   }
 
   private static Decision refusal(String reason) {

@@ -26,7 +26,7 @@ enum Slash {
   COMPACT("[FOCUS]: replace the history with a summary"),
   COST("Show each agent's tokens and cost"),
   MODEL("[NAME]: show or change the model"),
-  PERMISSIONS("[allow RULE | deny RULE | mode MODE]"),
+  PERMISSIONS("[allow RULE | deny RULE | remove RULE | mode MODE]"),
   MCP("Show the MCP servers"),
   ADD_DIR("FOLDER: work in another folder too"),
   RESUME("[ID]: go on with an earlier session"),
@@ -186,6 +186,13 @@ enum Slash {
     switch (words.length == 2 ? words[0] : words[0].isEmpty() ? "" : "incomplete") {
       case "allow" -> session.allow(ToolNames.split(words[1]));
       case "deny" -> session.deny(ToolNames.split(words[1]));
+      case "remove" -> {
+        if (!session.revoke(words[1].strip())) {
+          throw new DeputyException(
+              words[1]
+                  + " is not an approved or saved rule. Others are in the files that /permissions names.");
+        }
+      }
       case "mode" -> session.mode(PermissionMode.parse(words[1]));
       case "" -> {}
       default -> throw new DeputyException("Use /permissions " + PERMISSIONS.help + ".");

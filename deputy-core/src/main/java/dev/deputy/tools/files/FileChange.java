@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,42 +36,72 @@ public final class FileChange {
       throws IOException {
     Path file = Disk.real(context.resolve(path));
     int stripe = Math.floorMod(file.hashCode(), LOCKS.size());
+    Path locks = context.lockFolder();
+    return locked(
+        locks,
+        stripe,
+        () -> {
+          boolean exists = Files.exists(file);
+          boolean current = !exists || seen.isCurrent(file);
+          byte[] content = changed(file, editor);
+          // A link may have been swapped while the call waited for approval.
+          if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
+            return ToolResult.error(path + " now leads somewhere that you may not change.");
+          }
+          new InPlaceWrite(file, exists ? Files.readAllBytes(file) : null, content)
+              .carryOut(recordOf(locks, stripe));
+          if (current) {
+            seen.note(file);
+          }
+          return ToolResult.ok((exists ? "Updated " : "Created ") + Disk.shown(context.cwd(), file))
+              .withData(
+                  Json.object(
+                      "type", exists ? "update" : "create", "filePath", file, "success", true));
+        });
+  }
+
+  /** What the file would hold. It throws whatever the change would, and writes nothing. */
+  static byte[] changed(Path file, Editor editor) throws IOException {
+    if (!Files.exists(file)) {
+      return editor.apply(file, null).getBytes(UTF_8);
+    }
+    // Root may write anything, so the mode is asked too.
+    if (!Files.isWritable(file)
+        || !PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).contains("w")) {
+      throw new IOException(file + " is marked read-only. Nothing was changed.");
+    }
+    TextFile old = TextFile.read(file, MAX_BYTES);
+    return old.encode(editor.apply(file, old));
+  }
+
+  /** Mends the files that a killed process left half written. */
+  public static void recover(Path locks) throws IOException {
+    for (Path record : Disk.list(locks)) {
+      if (Disk.name(record).matches("\\d\\d?\\.undo")) {
+        locked(
+            locks,
+            Integer.parseInt(Disk.name(record).replace(".undo", "")) % LOCKS.size(),
+            () -> true);
+      }
+    }
+  }
+
+  private static <T> T locked(Path locks, int stripe, Mutex.Work<T, IOException> work)
+      throws IOException {
     return LOCKS
         .get(stripe)
         .hold(
             () -> {
               try (var lock =
-                  new RandomAccessFile(
-                      context.lockFolder().resolve(stripe + ".lock").toFile(), "rw")) {
+                  new RandomAccessFile(locks.resolve(stripe + ".lock").toFile(), "rw")) {
                 lock.getChannel().lock();
-                boolean exists = Files.exists(file);
-                if (exists
-                    && !Files.getPosixFilePermissions(file)
-                        .contains(PosixFilePermission.OWNER_WRITE)) {
-                  return ToolResult.error(file + " is marked read-only. Nothing was changed.");
-                }
-                boolean current = !exists || seen.isCurrent(file);
-                TextFile old = exists ? TextFile.read(file, MAX_BYTES) : null;
-                String text = editor.apply(file, old);
-                // A link may have been swapped while the call waited for approval.
-                if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
-                  return ToolResult.error(path + " now leads somewhere that you may not change.");
-                }
-                Disk.replace(file, old == null ? text.getBytes(UTF_8) : old.encode(text));
-                if (current) {
-                  seen.note(file);
-                }
-                return ToolResult.ok(
-                        (exists ? "Updated " : "Created ") + Disk.shown(context.cwd(), file))
-                    .withData(
-                        Json.object(
-                            "type",
-                            exists ? "update" : "create",
-                            "filePath",
-                            file,
-                            "success",
-                            true));
+                InPlaceWrite.recover(recordOf(locks, stripe));
+                return work.run();
               }
             });
+  }
+
+  private static Path recordOf(Path locks, int stripe) {
+    return locks.resolve(stripe + ".undo");
   }
 }

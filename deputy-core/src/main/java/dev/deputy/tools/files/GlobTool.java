@@ -17,6 +17,8 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds files by name. */
@@ -49,11 +51,21 @@ public record GlobTool() implements BuiltInTool<GlobTool.Input> {
     if (!Files.isDirectory(base)) {
       throw new NotDirectoryException(base.toString());
     }
+    var links = new SkippedLinks();
+    List<Walk.Found> all = Walk.glob(base, input.pattern, false, links);
+    // When not all fit, the project's own files come before those that git ignores.
+    Set<Path> own =
+        all.size() <= MAX_FILES
+            ? Set.of()
+            : Walk.glob(base, input.pattern, true, link -> {}).stream()
+                .map(Walk.Found::path)
+                .collect(Collectors.toSet());
     List<String> names =
-        Walk.glob(base, input.pattern).stream()
+        all.stream()
             .filter(found -> context.mayRead(found.path()))
             .sorted(
-                Comparator.comparing((Walk.Found found) -> found.attributes().lastModifiedTime())
+                Comparator.comparing((Walk.Found found) -> own.contains(found.path()))
+                    .thenComparing(found -> found.attributes().lastModifiedTime())
                     .reversed())
             .map(found -> Disk.shown(context.cwd(), found.path()))
             .toList();
@@ -67,6 +79,7 @@ public record GlobTool() implements BuiltInTool<GlobTool.Input> {
                     + names.size()
                     + " files. Narrow the pattern or the path.]"
                 : "")
+        .and(links.remark(context))
         .withData(
             Json.object(
                 "filenames",

@@ -9,7 +9,6 @@ import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
-import dev.deputy.util.Glob;
 import dev.deputy.util.Walk;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -19,9 +18,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Searches the contents of files. */
@@ -61,24 +58,6 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
   private static final ThreadLocal<byte[]> SCRATCH =
       ThreadLocal.withInitial(() -> new byte[FileSearch.BLOCK]);
   private static final Duration TIME_LIMIT = Duration.ofSeconds(60);
-  private static final Map<String, String> EXTENSIONS =
-      Map.ofEntries(
-          Map.entry("js", "js,jsx,mjs,cjs,vue"),
-          Map.entry("ts", "ts,tsx,mts,cts"),
-          Map.entry("typescript", "ts,tsx,mts,cts"),
-          Map.entry("py", "py,pyi"),
-          Map.entry("python", "py,pyi"),
-          Map.entry("rust", "rs"),
-          Map.entry("ruby", "rb"),
-          Map.entry("kotlin", "kt,kts"),
-          Map.entry("c", "c,h"),
-          Map.entry("cpp", "cpp,cc,cxx,h,hpp,hh"),
-          Map.entry("csharp", "cs"),
-          Map.entry("markdown", "md,mdx"),
-          Map.entry("yaml", "yaml,yml"),
-          Map.entry("html", "html,htm"),
-          Map.entry("css", "css,scss"),
-          Map.entry("sh", "sh,bash,zsh"));
 
   @Override
   public Declaration<Input> declaration() {
@@ -99,7 +78,15 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
             : input.head_limit <= 0 ? MAX_ROWS : Math.min(input.head_limit, MAX_ROWS);
     int offset = Math.clamp(requireNonNullElse(input.offset, 0), 0, 100_000);
     FileSearch.Query query = query(input, output, offset + limit + 1);
-    List<Walk.Found> files = files(input, context);
+    var links = new SkippedLinks();
+    List<Walk.Found> files = files(input, context, links);
+    if (files.isEmpty()) {
+      return ToolResult.ok(
+              "Nothing was searched: no file there "
+                  + (input.glob == null && input.type == null ? "is" : "fits the filter and is")
+                  + " both readable and outside .gitignore. To search an ignored file or folder, give it as the path.")
+          .and(links.remark(context));
+    }
     List<String> rows = new ArrayList<>();
     List<String> unsearched = new ArrayList<>();
     for (int from = 0; from < files.size() && rows.size() <= offset + limit; from += BATCH) {
@@ -129,6 +116,7 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
       }
     }
     return page(rows, offset, limit)
+        .and(links.remark(context))
         .and(
             unsearched.isEmpty()
                 ? ""
@@ -175,41 +163,27 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
         () -> caller.isInterrupted() || System.nanoTime() - deadline > 0);
   }
 
-  private static List<Walk.Found> files(Input input, ToolContext context) throws IOException {
+  private static List<Walk.Found> files(Input input, ToolContext context, SkippedLinks links)
+      throws IOException {
     Path root = context.resolve(requireNonNullElse(input.path, "")).toRealPath();
     BasicFileAttributes attributes = Files.readAttributes(root, BasicFileAttributes.class);
     if (attributes.isRegularFile()) {
       return List.of(new Walk.Found(root, attributes));
     }
-    Predicate<String> wanted = unused -> true;
-    if (input.type != null && !input.type.isBlank()) {
-      wanted =
-          named("*.{" + EXTENSIONS.getOrDefault(input.type, input.type) + "}", root, context)
-              .and(wanted);
-    }
-    if (input.glob != null && !input.glob.isBlank()) {
-      wanted =
-          (input.glob.startsWith("!")
-                  ? named(input.glob.substring(1), root, context).negate()
-                  : named("{" + input.glob + "}", root, context))
-              .and(wanted);
-    }
-    return Walk.files(root, Integer.MAX_VALUE, true, wanted).stream()
-        .filter(found -> found.attributes().isRegularFile() && context.mayRead(found.path()))
+    List<Walk.Found> found =
+        Walk.files(
+            root,
+            Integer.MAX_VALUE,
+            true,
+            FileFilter.of(input.type, input.glob, List.of(root, context.cwd())),
+            links);
+    found.stream()
+        .filter(file -> file.attributes().isSymbolicLink())
+        .map(Walk.Found::path)
+        .forEach(links);
+    return found.stream()
+        .filter(file -> file.attributes().isRegularFile() && context.mayRead(file.path()))
         .toList();
-  }
-
-  /**
-   * A filter without a slash tests the name; one with a slash, the path from the search or working
-   * folder.
-   */
-  private static Predicate<String> named(String pattern, Path root, ToolContext context) {
-    Glob glob = Glob.of(pattern);
-    return file ->
-        glob.matches(file.substring(file.lastIndexOf('/') + 1))
-            || (pattern.contains("/")
-                && (glob.matches(Disk.shown(root, Path.of(file)))
-                    || glob.matches(Disk.shown(context.cwd(), Path.of(file)))));
   }
 
   private static void addLines(

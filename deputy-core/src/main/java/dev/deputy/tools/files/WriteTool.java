@@ -1,5 +1,6 @@
 package dev.deputy.tools.files;
 
+import dev.deputy.base.Disk;
 import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolContext;
@@ -28,18 +29,23 @@ public record WriteTool(SeenFiles seen) implements BuiltInTool<WriteTool.Input> 
 
   @Override
   public ToolResult run(Input input, ToolContext context) throws IOException {
-    return FileChange.apply(
-        input.file_path,
-        context,
-        seen,
-        (file, old) -> {
-          if (old == null) {
-            return input.content;
-          }
-          if (!old.text().isEmpty()) {
-            seen.requireCurrent(file);
-          }
-          return old.withLineEndings(input.content);
-        });
+    return FileChange.apply(input.file_path, context, seen, editor(input));
+  }
+
+  @Override
+  public void rehearse(Input input, ToolContext context) throws IOException {
+    FileChange.changed(Disk.real(context.resolve(input.file_path)), editor(input));
+  }
+
+  private FileChange.Editor editor(Input input) {
+    return (file, old) -> {
+      if (old == null) {
+        return input.content;
+      }
+      if (!old.text().isEmpty()) {
+        seen.requireCurrent(file);
+      }
+      return old.withLineEndings(input.content);
+    };
   }
 }

@@ -6,6 +6,7 @@ import dev.deputy.base.Doc;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.ports.BuiltInTool;
+import dev.deputy.ports.CallContext;
 import dev.deputy.process.Job;
 import dev.deputy.process.Output;
 import dev.deputy.tool.Effect;
@@ -25,14 +26,22 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
   /** How the calling agent's commands are started. */
   public interface Shell {
     /** Starts the command in the agent's folder, environment and sandbox. */
-    Started start(String command, Path output) throws IOException;
+    Started start(String command, Path output, boolean restsOnSandbox) throws IOException;
+
+    /** Takes keys out of output that is kept. */
+    void scrub(Path output) throws IOException;
 
     /** Runs the wait beside the agent, tells it of the result, and gives the task's id. */
     String inBackground(String command, Callable<ToolResult> wait);
   }
 
-  /** A running command, and a check for when it has ended, which gives a remark or nothing. */
-  public record Started(Job job, Supplier<String> afterwards) {}
+  /**
+   * A running command.
+   *
+   * @param whenBlocked what to say if it seems to have met its sandbox
+   * @param afterwards a check for when it has ended, which gives a remark or nothing
+   */
+  public record Started(Job job, String whenBlocked, Supplier<String> afterwards) {}
 
   record Input(
       String command,
@@ -46,9 +55,16 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
           "Bash",
           "Runs a bash command in the working folder, with no input. cd, variables and processes do not outlast the call. Long output is cut, and kept whole in a file. To read, search or edit files, prefer the file tools.",
           Input.class);
+  static final String LEFTOVERS =
+      "[It left processes running, which were killed. For a server, use run_in_background.]";
+
   private static final long MAX_OUTPUT_BYTES = 5L << 30;
   private static final Duration CHECK_EVERY = Duration.ofMillis(250);
   private static final Duration BACKGROUND_LIMIT = Duration.ofHours(2);
+
+  private static final Pattern BLOCKED =
+      Pattern.compile(
+          "No such file|Read-only file|Permission denied|not permitted|unreachable|resolve host|name resolution|Connection refused|(?m:^fatal: )");
 
   /** Exit status 1 of these is an answer, not a failure. */
   private static final Pattern ANSWERS_WITH_ONE =
@@ -72,7 +88,9 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
             ? host.number("BASH_DEFAULT_TIMEOUT_MS", 120_000, 1)
             : Math.min(input.timeout, host.number("BASH_MAX_TIMEOUT_MS", 600_000, 1));
     Path output = context.newOutputFile();
-    Started job = shell.start(input.command, output);
+    Started job =
+        shell.start(
+            input.command, output, context instanceof CallContext call && call.restsOnSandbox());
     if (!Boolean.TRUE.equals(input.run_in_background)) {
       return finish(job, input.command, output, Duration.ofMillis(millis), false);
     }
@@ -94,7 +112,10 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
     } finally {
       remark = started.afterwards.get();
     }
-    return result.and(remark).withData(requireNonNull(result.data()));
+    return result
+        .and(BLOCKED.matcher(result.text()).find() ? started.whenBlocked : "")
+        .and(remark)
+        .withData(requireNonNull(result.data()));
   }
 
   private ToolResult await(Job job, String command, Path output, Duration limit, boolean keep)
@@ -117,6 +138,9 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
     }
     int inline = host.number("BASH_MAX_OUTPUT_LENGTH", 30_000, 100);
     boolean cut = output.toFile().length() > inline;
+    if (cut || keep) {
+      shell.scrub(output);
+    }
     String text = Output.ends(output, cut ? inline / 3 : inline).stripTrailing();
     if (!cut && !keep) {
       Files.deleteIfExists(output);
@@ -126,6 +150,7 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
             || (status != 0 && !(status == 1 && ANSWERS_WITH_ONE.matcher(command).matches()));
     return ToolResult.of(text, failed)
         .and(cut ? "[The whole output is in " + output + "]" : "")
+        .and(job.killedLeftovers() ? LEFTOVERS : "")
         .and(status == null ? ending : status == 0 ? "" : "[Exit code " + status + "]")
         .withData(
             Json.object(
