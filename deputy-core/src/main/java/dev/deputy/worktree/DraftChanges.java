@@ -12,12 +12,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -39,7 +40,7 @@ record DraftChanges(Draft draft, Map<String, String> env) {
   /** Merges three ways in an index of its own, so that a conflict changes no file. */
   void apply() throws IOException {
     byte[] own = ownFiles("--binary");
-    byte[] underSubmodules = submodulePatch();
+
     inScratchIndex(
         draft.checkout(),
         (git, scratch) -> {
@@ -73,11 +74,45 @@ record DraftChanges(Draft draft, Map<String, String> env) {
                     : "the draft and your checkout changed the same lines of "
                         + String.join(", ", new TreeSet<>(conflicts)));
           }
-          Files.write(
-              patch,
-              git.checked("diff-index", "--cached", "--binary", before).bytes().toByteArray());
-          Files.write(patch, underSubmodules, StandardOpenOption.APPEND);
-          return git.run("apply", "--allow-empty", "--whitespace=nowarn", patch.toString());
+          Map<Path, Path> incoming = new TreeMap<>();
+          List<String> kept =
+              names(
+                  git,
+                  "diff-index",
+                  "--cached",
+                  "-z",
+                  "--name-only",
+                  "--ignore-submodules=all",
+                  "--diff-filter=d",
+                  before);
+          inBatches(git, List.of("checkout-index", "--prefix=" + scratch + "/merged/", "--"), kept);
+          kept.forEach(
+              name ->
+                  incoming.put(
+                      draft.checkout().resolve(name), scratch.resolve("merged").resolve(name)));
+          for (String name : changedUnderSubmodules()) {
+            if (Files.exists(draft.checkout().resolve(name), NOFOLLOW_LINKS)) {
+              throw new IOException(name + ", in a submodule, differs in your checkout");
+            }
+            incoming.put(draft.checkout().resolve(name), draft.path().resolve(name));
+          }
+          new CheckoutUpdate(
+                  draft.checkout(),
+                  incoming,
+                  names(
+                          git,
+                          "diff-index",
+                          "--cached",
+                          "-z",
+                          "--name-only",
+                          "--ignore-submodules=all",
+                          "--diff-filter=D",
+                          before)
+                      .stream()
+                      .map(draft.checkout()::resolve)
+                      .collect(Collectors.toSet()))
+              .carryOut();
+          return true;
         });
   }
 
@@ -96,23 +131,30 @@ record DraftChanges(Draft draft, Map<String, String> env) {
         draft.path(),
         (git, scratch) -> {
           git.run("read-tree", "HEAD");
+          update(
+              git,
+              names(
+                  new Git(draft.path(), env),
+                  "ls-files",
+                  "-z",
+                  "--cached",
+                  "--ignored",
+                  "--exclude-standard"));
           List<String> known = submodules(git, draft.base());
           for (String added :
               submodules(git, "HEAD").stream().filter(name -> !known.contains(name)).toList()) {
             git.run("update-index", "--force-remove", "--", added);
           }
-          // A repository can lie inside another, and shows only once the outer one has files in the
-          // index.
-          List<String> empty = new ArrayList<>();
+          List<String> inner = new ArrayList<>();
           for (String entry : names(git, "ls-files", "-z", "--others", "--exclude-standard")) {
             if (entry.endsWith("/")) {
               List<String> files = filesBelow(entry, true);
               update(git, files);
-              empty.add(":(exclude,literal)" + entry);
+              inner.add(":(exclude,literal)" + entry);
             }
           }
           git.run(
-              Stream.concat(Stream.of("add", "--all", "--", "."), empty.stream())
+              Stream.concat(Stream.of("add", "--all", "--", "."), inner.stream())
                   .toArray(String[]::new));
           return git.checked("diff-index", "--cached", format, draft.base()).bytes().toByteArray();
         });
@@ -136,7 +178,7 @@ record DraftChanges(Draft draft, Map<String, String> env) {
     return count == 0 ? "" : " " + Text.count(count, "file") + " under submodules";
   }
 
-  /** They come as new files, so one that differs in the checkout is a conflict. */
+  /** They show as new files, since the base holds none of them. */
   private byte[] submodulePatch() throws IOException {
     var patch = new ByteArrayOutputStream();
     for (String name : changedUnderSubmodules()) {
@@ -173,13 +215,16 @@ record DraftChanges(Draft draft, Map<String, String> env) {
         .toList();
   }
 
-  /** Makes the index agree with these files, a command line's worth at a time. */
+  /** Makes the index agree with these files. */
   private static void update(Git git, List<String> files) throws IOException {
+    inBatches(git, List.of("update-index", "--add", "--remove", "--replace", "--"), files);
+  }
+
+  private static void inBatches(Git git, List<String> command, List<String> files)
+      throws IOException {
     for (int from = 0; from < files.size(); from += 500) {
       git.run(
-          Stream.concat(
-                  Stream.of("update-index", "--add", "--remove", "--replace", "--"),
-                  files.stream().skip(from).limit(500))
+          Stream.concat(command.stream(), files.stream().skip(from).limit(500))
               .toArray(String[]::new));
     }
   }

@@ -13,6 +13,7 @@ import dev.deputy.stored.Draft;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -209,6 +210,32 @@ class NothingLostTest extends EngineTest {
     }
     assertThat(bench.read("a.txt")).isEqualTo("1\n2\nthree\n4\nfive\n");
     assertThat(bench.git("diff", "--cached", "--name-only")).isEmpty();
+  }
+
+  @Test
+  void applyChangesNothingWhileAFolderIsInTheWayAndThenKeepsModesLinksAndForcedFiles()
+      throws Exception {
+    bench.agent("w", "isolation: worktree");
+    bench.write(".gitignore", "*.log\n");
+    bench.write("d/x", "x");
+    Path file = bench.write("a.txt", "1\n");
+    bench.commit();
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    Files.createLink(bench.path("~/link.txt"), file);
+    Path inTheWay = bench.write("d/build.log", "");
+    try (Deputy deputy = bypassing().build()) {
+      Draft draft =
+          draftOf(
+              deputy,
+              "git rm -qr d; echo f > d; echo 2 >> a.txt; echo k > fixture.log; git add -f fixture.log");
+      assertThatThrownBy(() -> deputy.worktrees().apply(draft)).hasMessageContaining("d/build.log");
+      assertThat(bench.read("a.txt") + bench.read("d/x")).isEqualTo("1\nx");
+      Files.delete(inTheWay);
+      deputy.worktrees().apply(draft);
+    }
+    assertThat(bench.read("~/link.txt") + bench.read("d") + bench.read("fixture.log"))
+        .isEqualTo("1\n2\nf\nk\n");
+    assertThat(Files.getPosixFilePermissions(file)).hasSize(2);
   }
 
   @Test
