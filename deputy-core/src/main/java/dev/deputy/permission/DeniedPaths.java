@@ -1,7 +1,10 @@
 package dev.deputy.permission;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.deputy.base.Disk;
 import dev.deputy.process.Sandbox;
+import dev.deputy.stored.Draft;
 import dev.deputy.util.NameIndex;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,15 +35,32 @@ record DeniedPaths(List<Rule> rules, WorkingFolder workingFolder, NameIndex inde
   Found in(List<Path> folders, boolean onlyThere) {
     Set<Path> candidates = new TreeSet<>();
     Map<Search, Set<String>> searches = new HashMap<>();
+    Path checkout =
+        requireNonNullElse(
+            Disk.repositoryRoot(workingFolder.inCheckout(workingFolder.cwd())),
+            workingFolder.cwd());
+    List<Path> drafts =
+        rules.isEmpty()
+            ? List.of()
+            : Disk.list(checkout.resolve(Draft.FOLDER)).stream()
+                .filter(Files::isDirectory)
+                .toList();
     for (PathPattern.Form form : rules.stream().flatMap(rule -> rule.forms().stream()).toList()) {
       Path start = workingFolder.inWorktree(form.folder());
-      candidates.addAll(List.of(form.folder(), start));
+      List<Path> copies =
+          Stream.concat(
+                  Stream.of(form.folder(), start),
+                  drafts.stream()
+                      .filter(draft -> form.folder().startsWith(checkout))
+                      .map(draft -> draft.resolve(checkout.relativize(form.folder()))))
+              .toList();
+      candidates.addAll(copies);
       if (form.coversFolder()) {
         continue;
       }
       boolean deep = form.depth() == Integer.MAX_VALUE;
       Stream<Path> own =
-          Stream.of(form.folder(), start)
+          copies.stream()
               .map(Disk::real)
               .filter(
                   root ->

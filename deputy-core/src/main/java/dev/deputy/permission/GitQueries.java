@@ -9,6 +9,7 @@ import dev.deputy.process.Git;
 import dev.deputy.process.ReadOnly;
 import dev.deputy.process.ReadingIntent;
 import dev.deputy.process.Script;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +52,7 @@ public final class GitQueries {
   /** Options of log and its likes that look at no file's content. */
   private static final String PLAIN_LOG_OPTION =
       "--|-n?\\d*|-[ise]+n?|--(oneline|pretty|format|graph|decorate|all|branches|tags|since|after|until|before|author|committer|grep|date|max-count"
-          + "|skip|reverse|no-merges|merges|first-parent|abbrev-commit|stat|numstat|shortstat|name-only|name-status|follow|no-color|summary|numbered)(=.*)?";
+          + "|skip|reverse|no-merges|merges|first-parent|abbrev-commit|stat|numstat|shortstat|name-only|name-status|follow|color|no-color|topo-order|date-order|left-right|no-patch|summary|numbered)(=.*)?";
 
   /** Options that reach past a pathspec; git takes any unambiguous start of a long one. */
   private static final String IGNORES_EXCLUSIONS =
@@ -142,8 +143,23 @@ public final class GitQueries {
         Stream.concat(Stream.of(":(exclude,top).git"), exclusions.stream())
             .map(text -> "'" + text.replace("'", "'\\''") + "'")
             .collect(joining(" "));
-    return "git() { [ \"$1\" = --no-pager ] && shift; case $1 in diff|show|grep"
+    // Any pathspec makes git leave out commits that change nothing in it.
+    boolean wholeHistory =
+        commands.stream()
+            .filter(command -> verb(command).matches("log|show"))
+            .flatMap(command -> words(command).stream().skip(1))
+            .noneMatch(
+                word ->
+                    word.equals("--")
+                        || isFile(word)
+                        || (word.contains("*") && !word.startsWith("-")));
+    return "git() { [ \"$1\" = --no-pager ] && shift; case $1 in show"
         + (logShowsContent ? "|log" : "")
+        + ") command git \"$1\" "
+        + (wholeHistory ? "--full-history --sparse" : "")
+        + " \"${@:2}\" "
+        + pathspecs
+        + ";; diff|grep"
         + (filesAreHidden ? "|status|add" : "")
         + ") command git \"$@\" "
         + pathspecs
@@ -221,7 +237,7 @@ public final class GitQueries {
    * {@code show COMMIT:PATH}.
    */
   private boolean namesNoContent(String word, boolean mayNameFile) {
-    if (!word.matches("(?s).*([0-9a-fA-F]{4}|[:{]).*")
+    if (word.matches("|HEAD([~^]\\d*)*+")
         || !typeOf(word.replaceFirst("^\\^", "")).matches("blob|tree|unknown")) {
       return true;
     }
@@ -233,6 +249,10 @@ public final class GitQueries {
                 ? action.folders().stream()
                 : Stream.of(root))
             .noneMatch(folder -> isHidden(folder.resolve(parts[1])));
+  }
+
+  private boolean isFile(String word) {
+    return action.folders().stream().anyMatch(folder -> new File(folder.toFile(), word).exists());
   }
 
   private boolean isHidden(Path path) {

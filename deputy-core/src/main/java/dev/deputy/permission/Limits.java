@@ -228,7 +228,11 @@ public record Limits(
 
   /** Whether a command is meant to read, or is all that this agent may do. */
   public boolean onlyReads(Action action) {
-    return action.meansToRead() || scopes.stream().anyMatch(scope -> scope.patterns().isEmpty());
+    return action.meansToRead() || changesNothing();
+  }
+
+  public boolean changesNothing() {
+    return scopes.stream().anyMatch(scope -> scope.patterns().isEmpty());
   }
 
   /** Whether all outside its working folders may be somebody else's. */

@@ -4,6 +4,7 @@ import dev.deputy.base.Json;
 import dev.deputy.base.SettingSource;
 import dev.deputy.settings.SavedRules;
 import dev.deputy.settings.Settings;
+import dev.deputy.stored.Draft;
 import dev.deputy.tool.ToolNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -129,6 +131,19 @@ public final class Rules {
     return deny.stream().anyMatch(rule -> rule.isBare() && rule.names(tool));
   }
 
+  /** A file in a draft is a copy of the checkout's, and as restricted. */
+  private static Collection<Path> withOriginals(Collection<Path> paths) {
+    List<Path> all = new ArrayList<>(paths);
+    for (Path path : paths) {
+      if (path.toString().contains(Draft.FOLDER)) {
+        all.add(
+            Path.of(
+                path.toString().replaceFirst("/" + Pattern.quote(Draft.FOLDER) + "/[^/]+/", "/")));
+      }
+    }
+    return all;
+  }
+
   /** The first of these deny or ask rules that catches any part of the call. */
   static @Nullable Rule catching(List<Rule> rules, Action action) {
     for (RequiredAccess need : action.needs()) {
@@ -154,7 +169,7 @@ public final class Rules {
    * As in gitignore: within one source the last match wins, and nothing reopens a blocked folder.
    */
   static @Nullable Rule blocking(List<Rule> rules, Collection<Path> spellings, boolean writes) {
-    for (Path spelling : rules.isEmpty() ? List.<Path>of() : spellings) {
+    for (Path spelling : rules.isEmpty() ? List.<Path>of() : withOriginals(spellings)) {
       for (Path path = spelling; path != null; path = path.getParent()) {
         Rule blocker = null;
         for (Rule rule : rules) {

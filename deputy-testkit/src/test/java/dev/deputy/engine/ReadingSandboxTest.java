@@ -63,6 +63,8 @@ class ReadingSandboxTest extends EngineTest {
     assumeTrue(hasSandbox());
     repositoryWithSecrets();
     String blob = bench.git("rev-parse", "HEAD:.env");
+    bench.git("tag", "blobby", blob);
+    bench.git("worktree", "add", "-q", ".claude/worktrees/a1");
     String tree = bench.git("rev-parse", "HEAD~1:secrets");
     if (how.equals("no sandbox")) {
       removeSandbox();
@@ -105,6 +107,9 @@ class ReadingSandboxTest extends EngineTest {
                 "grep -rn -A 2 PLUM",
                 "grep -r PLUM . src",
                 "cat .e*",
+                "git show blobby",
+                "git grep -h . blobby",
+                "cat .claude/worktrees/a1/.env",
                 "cat .{env,x}",
                 "cat conf/*"))
         .allSatisfy((line, result) -> assertThat(result).as(line).doesNotContain(SECRET));
@@ -133,6 +138,22 @@ class ReadingSandboxTest extends EngineTest {
                 "[ -d src ] && sed -n '/#/p' src/app.py"))
         .allSatisfy(
             (line, result) -> assertThat(result).as(line).contains("TODO").doesNotContain(SECRET));
+  }
+
+  @Test
+  void historyKeepsTheCommitsThatChangeOnlyDeniedFiles() throws Exception {
+    repositoryWithSecrets();
+    bench.git("commit", "-qm", "ONLY-ENV");
+    assertThat(
+            results(
+                denying(),
+                "main",
+                "git show -s --format=%s",
+                "git log -p -1",
+                "git log -1 --color=never"))
+        .allSatisfy(
+            (line, result) ->
+                assertThat(result).as(line).contains("ONLY-ENV").doesNotContain(SECRET));
   }
 
   @Test
