@@ -54,6 +54,8 @@ enum Command {
       "[SESSION] [AGENT]",
       "Show a run's tree of agents, or one agent's transcript",
       "deputy show --html run.html"),
+  DIFF("[AGENT]", "Show what an agent changed", "deputy diff fixer"),
+  UNDO("AGENT", "Take back what an agent changed, around later edits", "deputy undo fixer"),
   WORKTREES(
       "[list | diff ID | apply ID | discard ID]",
       "Review the drafts that isolated agents left",
@@ -91,6 +93,7 @@ enum Command {
           case DOCTOR -> EnumSet.of(Flag.MODEL, Flag.SETTINGS, Flag.TRUST, Flag.JSON, Flag.DEBUG);
           case MODELS -> EnumSet.of(Flag.SETTINGS, Flag.ALL, Flag.JSON);
           case SHOW -> EnumSet.of(Flag.HTML);
+          case DIFF, UNDO -> EnumSet.of(Flag.SESSION);
           case MAP ->
               with(
                   Setup.FLAGS,
@@ -137,6 +140,8 @@ enum Command {
       case MAP -> MapCommand.run(arguments, io);
       case MCP -> McpServer.run(arguments, io);
       case SHOW -> ShowCommand.run(arguments, io);
+      case DIFF -> ChangesCommand.diff(arguments, io);
+      case UNDO -> ChangesCommand.undo(arguments, io);
       case DOCTOR -> DoctorCommand.run(arguments, io);
       case MODELS -> ModelsCommand.run(arguments, io);
       case DEMO -> Demo.run(arguments, io);

@@ -35,16 +35,16 @@ class ArchitectureTest {
   /** What each internal package may use, besides the exported types, {@code util} and itself. */
   private static final String ARROWS =
       """
-      session: loop guard tools context ports resolve project journal provider permission hook settings worktree
+      session: changes loop guard tools context ports resolve project journal provider permission hook settings worktree
       loop: ports resolve project journal provider hook settings
-      guard: ports resolve project journal permission hook settings process
+      guard: changes ports resolve project journal permission hook settings process
       tools: ports resolve project journal provider permission hook settings skill plugin servers process
-      context: ports resolve project journal provider permission plugin tools
+      context: changes ports resolve project journal provider permission plugin tools
       ports: resolve journal provider permission hook skill
       resolve: project provider permission hook settings
       project: catalog plugin skill servers worktree journal provider permission hook settings process
       batchrun: tools
-      journal: provider settings
+      journal: changes provider settings
       skill: catalog
       servers: permission settings
       hook: permission process

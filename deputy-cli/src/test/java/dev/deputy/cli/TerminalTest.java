@@ -109,7 +109,8 @@ class TerminalTest extends ProgramTest {
     awaitScreen("…");
     press("Esc backs out", "1");
     awaitScreen("Bash(touch made)");
-    press("Esc backs out", "4"); press("do instead", "not today", "Enter");
+    press("Esc backs out", "4");
+    press("do instead", "not today", "Enter");
     awaitScreen("ALL-DONE");
     assertThat(bench.read("a.txt")).isEqualTo("├── new\n");
     assertThat(awaitScreen("ALL-DONE")).containsOnlyOnce("Allowed.");

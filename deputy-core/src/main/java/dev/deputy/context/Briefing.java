@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.changes.ChangeLog;
+import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Origin;
 import dev.deputy.event.ContextUse;
@@ -12,6 +14,7 @@ import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Limits;
+import dev.deputy.permission.ToolList;
 import dev.deputy.ports.AgentLog;
 import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.Context;
@@ -67,7 +70,7 @@ public final class Briefing implements Context {
 
   private static final String PLANNING =
       """
-      Plan mode is on: nothing can be changed, by you or by your subagents. Hand the research to the Plan agent, then put your plan to the user with ExitPlanMode.""";
+      Plan mode is on: nothing can be changed, by you or by your subagents. Hand the research to the Plan agent, then\s""";
 
   public static final String GO_ON =
       "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.";
@@ -83,6 +86,7 @@ public final class Briefing implements Context {
   private final Set<Path> foldersSeen = ConcurrentHashMap.newKeySet();
   private final List<Instructions.Page> pathRules = new CopyOnWriteArrayList<>();
   private long listed = -1;
+  private boolean begun;
 
   public Briefing(
       Project project,
@@ -129,10 +133,11 @@ public final class Briefing implements Context {
     log.tell("environment", environment(draft));
     if (!spec.agent().omitGitStatus()
         && scope.workingFolder().worktree() == null
-        && !log.knows("git")
+        && (!log.knows("git") || (scope.info().isMain() && !begun))
         && scope.sessionCwd().equals(project.cwd)) {
       log.tell("git", project.gitStatus.since(scope.changedAt()));
     }
+    begun = true;
   }
 
   @Override
@@ -152,7 +157,11 @@ public final class Briefing implements Context {
           "mode",
           scope.mode() == PermissionMode.PLAN
               ? PLANNING
+                  + (tools.find("ExitPlanMode") == null
+                      ? "give your plan as your answer."
+                      : "put your plan to the user with ExitPlanMode.")
               : log.knows("mode") ? "Plan mode is off." : "");
+      log.tell("undone", new ChangeLog(scope.sessionFolder().path()).undone());
     }
     Catalog catalog = project.knownCatalog();
     if (tools.find("Agent") != null && catalog.version() != listed) {
@@ -254,8 +263,24 @@ public final class Briefing implements Context {
                     "\n- "
                         + definition.name()
                         + ": "
-                        + definition.description().replace("\n", "\n  "))
+                        + definition.description().replace("\n", "\n  ")
+                        + abilities(definition))
             .collect(joining());
+  }
+
+  /** What an agent cannot do, so that it gets no task that needs it. */
+  private String abilities(AgentDefinition agent) {
+    if (agent.writes() != null && agent.writes().isEmpty()) {
+      return " (read-only)";
+    }
+    if (agent.tools() == null && agent.disallowedTools().isEmpty()) {
+      return "";
+    }
+    var own = new ToolList(agent.tools(), agent.disallowedTools(), scope.rules().anchors());
+    boolean edits = own.has("Edit") || own.has("Write");
+    return own.has("Bash")
+        ? (edits ? "" : " (no edit tools)")
+        : edits ? " (no commands)" : " (reads files; no edits or commands)";
   }
 
   @Override

@@ -46,7 +46,8 @@ public record AgentDefinition(
     @Nullable Budget budget,
     @Nullable JsonNode outputSchema,
     int maxReportTokens,
-    @Nullable Integer autoCompactWindow) {
+    @Nullable Integer autoCompactWindow,
+    @Nullable String verify) {
   /** Where an agent keeps its notes. */
   public enum Memory {
     USER,

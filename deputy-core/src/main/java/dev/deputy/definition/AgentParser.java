@@ -43,6 +43,7 @@ final class AgentParser {
           "isolation",
           "writes",
           "budget",
+          "verify",
           "outputSchema");
   private static final List<String> OTHERS =
       List.of(
@@ -135,7 +136,8 @@ final class AgentParser {
             read("budget", FieldValues::budget),
             read("outputSchema", this::schema),
             or(optional("maxReportTokens", FieldValues::count), 4000),
-            optional("autoCompactWindow", FieldValues::count));
+            optional("autoCompactWindow", FieldValues::count),
+            read("verify", FieldValues::text));
     for (String entry :
         origin.source() == Origin.Source.FLAG ? List.<String>of() : definition.disallowedTools()) {
       if (!ToolNames.isPlausible(ToolNames.canonical(entry.split("[( ]", 2)[0]))) {

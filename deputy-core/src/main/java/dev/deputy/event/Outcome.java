@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
  * How one run of an agent ended. All but the report is written by the runtime.
  *
  * @param id the id to resume it by; null if it cannot be resumed
- * @param cause why it did not complete; else empty
+ * @param cause why it did not complete; else empty, or what was verified or killed
  * @param report the agent's last words, whole
  * @param output the report as JSON, if the agent has a schema and met it
  * @param worktree where its draft is, in words, if it left one

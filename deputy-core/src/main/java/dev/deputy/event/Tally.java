@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * What the runtime saw an agent and its descendants do.
  *
- * @param changed the files that file tools and shell redirections changed
+ * @param changed the files that file tools and commands changed
  * @param opaque how many commands and outside tools ran that may have changed other files
  * @param denied how many calls were refused, by tool
  */

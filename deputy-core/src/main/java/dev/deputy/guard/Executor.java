@@ -6,6 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.changes.ChangeTracker;
 import dev.deputy.event.Tally;
 import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Entry;
@@ -25,9 +26,11 @@ import dev.deputy.tool.ToolResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -43,6 +46,7 @@ public record Executor(
     Hooks hooks,
     Control control,
     Context context,
+    ChangeTracker changes,
     UnaryOperator<String> mask) {
   Calls.Done run(Attempt<?> attempt) {
     Action action = attempt.action();
@@ -51,16 +55,22 @@ public record Executor(
     }
     long began = System.nanoTime();
     ToolResult result;
+    boolean interrupted = false;
+    ChangeTracker.Watch watch = () -> null;
     try {
+      watch = watch(attempt);
       result = attempt.run();
     } catch (IOException | RuntimeException e) {
       result = ToolResult.error(DeputyException.describe(e));
     } catch (InterruptedException e) {
-      return done(
-          attempt,
-          ToolResult.error("Interrupted before it finished. It may have done part of its work."));
+      interrupted = true;
+      result =
+          ToolResult.error("Interrupted before it finished. It may have done part of its work.");
     }
-    Tally tally = done(attempt, result).tally();
+    Tally tally = tally(attempt, result, watch.end());
+    if (interrupted) {
+      return new Calls.Done(result, tally);
+    }
     if (action.effect() instanceof Effect.Reads reads
         && BuiltInTool.Trait.SHOWS_FILE.isOf(attempt.tool())
         && !result.error()) {
@@ -70,7 +80,29 @@ public record Executor(
     return new Calls.Done(afterHooks(attempt, shown, began).and(attempt.hooks().context()), tally);
   }
 
-  private static Calls.Done done(Attempt<?> attempt, ToolResult result) {
+  /** A draft has a diff of its own, and a command in the background has no end to scan at. */
+  private ChangeTracker.Watch watch(Attempt<?> attempt) throws IOException {
+    Action action = attempt.action();
+    boolean command = action.script() != null && attempt.tool() instanceof BuiltInTool;
+    if (command
+        && (action.isReadOnly()
+            || (attempt.context().restsOnSandbox() && action.meansToRead())
+            || scope.limits().changesNothing())) {
+      return List::of;
+    }
+    if (scope.workingFolder().worktree() != null
+        || action.input().path("run_in_background").asBoolean(false)) {
+      return () -> null;
+    }
+    return action.effect() instanceof Effect.Writes(Path file)
+        ? changes.watchFile(scope.info().id(), Disk.real(file))
+        : command
+            ? changes.watchCommand(scope.info().id(), scope.folders(), attempt.context()::mayRead)
+            : () -> null;
+  }
+
+  /** Where a command was not watched, its text is all that tells what it changed. */
+  private Tally tally(Attempt<?> attempt, ToolResult result, @Nullable List<Path> watched) {
     Action action = attempt.action();
     boolean command = action.script() != null;
     Stream<Path> changed =
@@ -82,13 +114,21 @@ public record Executor(
                         need instanceof RequiredAccess.Touch touch
                                 && touch.writes()
                                 && !Files.isDirectory(touch.real())
+                                && !action.trees().contains(touch.real())
                             ? Stream.of(touch.real())
                             : Stream.empty())
                 .distinct();
+    if (command && watched != null) {
+      // Ignored and outside files are not scanned, so those that the text names count too.
+      changed =
+          scope.limits().changesNothing()
+              ? Stream.empty()
+              : Stream.concat(watched.stream(), changed).distinct();
+    }
     boolean unseen =
         action.effect() instanceof Effect.External external
             ? !external.readOnly()
-            : !(attempt.context().restsOnSandbox() && action.meansToRead())
+            : watched == null
                 && action.needs().stream()
                     .anyMatch(
                         need ->
@@ -106,7 +146,7 @@ public record Executor(
             command && result.error() ? 1 : 0,
             unseen ? 1 : 0,
             Map.of());
-    return new Calls.Done(result, attempt.context().subagentsWork().plus(own));
+    return attempt.context().subagentsWork().plus(own);
   }
 
   /** No tool may flood the context, whoever wrote it. */

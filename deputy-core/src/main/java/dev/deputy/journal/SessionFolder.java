@@ -85,6 +85,11 @@ public final class SessionFolder implements AutoCloseable {
     return copy;
   }
 
+  /** Whether it is removed when the session closes. */
+  public boolean isTemporary() {
+    return temporary;
+  }
+
   public Path path() {
     return path;
   }

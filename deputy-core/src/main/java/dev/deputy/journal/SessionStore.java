@@ -3,8 +3,11 @@ package dev.deputy.journal;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
+import dev.deputy.changes.ChangeLog;
+import dev.deputy.changes.Reversal;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.permission.OtherSessions;
+import dev.deputy.stored.AgentChanges;
 import dev.deputy.stored.AgentRecord;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
@@ -113,6 +116,15 @@ public record SessionStore(@Nullable Path root) implements Sessions {
   @Override
   public Optional<AgentRecord> read(Path folder) {
     return SessionRecord.read(folder);
+  }
+
+  @Override
+  public AgentChanges changes(Path folder, Path cwd) {
+    return new Reversal(
+        new ChangeLog(folder),
+        read(folder)
+            .orElseThrow(() -> new DeputyException("Nothing has happened in this session yet.")),
+        cwd);
   }
 
   @Override

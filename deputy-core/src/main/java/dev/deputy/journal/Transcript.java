@@ -43,6 +43,8 @@ public final class Transcript {
     /** The last words of any reply: all there is to show for a run that ends early. */
     public String lastWords = "";
 
+    private boolean mayHaveReported;
+
     public Reply.Stop stop = Reply.Stop.END;
 
     public final Repetition repetition = new Repetition();
@@ -83,6 +85,8 @@ public final class Transcript {
   private final Set<String> intents = new HashSet<>();
   private final Map<String, Entry.Spawned> owing = new LinkedHashMap<>();
   private final Map<String, Entry.Spawned> spawnedByCall = new HashMap<>();
+  private static final int SIGN_OFF_LENGTH = 300;
+
   private final Map<String, Entry.Delegated> delegations = new LinkedHashMap<>();
   private final Map<String, Entry.Asked> questions = new LinkedHashMap<>();
   private Entry.@Nullable Start start;
@@ -200,7 +204,26 @@ public final class Transcript {
         run.justCompacted ? reply.usage().prompt() : run.promptAfterCompaction;
     run.justCompacted = false;
     run.report = (run.stop == Reply.Stop.CUT ? run.report : "") + reply.text();
-    run.lastWords = run.report.isBlank() ? run.lastWords : run.report;
+    // A report, then a tick in the to-do list or a hook's extra turn, then a sign-off: all of it
+    // counts.
+    boolean signsOff =
+        run.mayHaveReported
+            && start != null
+            && !start.info().isMain()
+            && start.definition().outputSchema() == null
+            && run.lastWords.length() > SIGN_OFF_LENGTH
+            && run.report.length() < SIGN_OFF_LENGTH;
+    run.lastWords =
+        run.report.isBlank()
+            ? run.lastWords
+            : signsOff ? run.lastWords + "\n\n" + run.report : run.report;
+    run.mayHaveReported =
+        reply.stop() == Reply.Stop.END
+            && owing.isEmpty()
+            && reply.blocks().stream()
+                .allMatch(
+                    block ->
+                        !(block instanceof Block.Call call) || call.name().equals("TodoWrite"));
     run.stop = reply.stop();
     run.turns++;
     run.tally = run.tally.plus(Tally.of(reply.usage()));

@@ -354,6 +354,9 @@ public final class Project implements AutoCloseable {
     if (agent.permissionMode() != null && agent.permissionMode().isLoose()) {
       fields.add("permissionMode");
     }
+    if (agent.verify() != null) {
+      fields.add("verify");
+    }
     if (agent.memory() != null) {
       fields.add("memory");
     }

@@ -17,6 +17,7 @@ import dev.deputy.project.Project;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.skill.Skill;
 import dev.deputy.tools.delegation.Mentions;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,7 +126,14 @@ final class Intake {
       main.parts().toolbox().open();
       main.parts().skills().invoke(skill.get(), typed);
     }
-    return submit(prompt, said.context(), mentioned);
+    List<Path> files = Mentions.filesIn(typed, main.scope.workingFolder().cwd());
+    if (!files.isEmpty() && main.run == null) {
+      main.parts().toolbox().open();
+    }
+    return submit(
+        prompt,
+        (said.context() + project.withoutKeys(main.parts().mentions().attach(files))).strip(),
+        mentioned);
   }
 
   /**

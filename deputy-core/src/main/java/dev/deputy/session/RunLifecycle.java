@@ -62,7 +62,7 @@ final class RunLifecycle implements Runnable {
       cancellation.run(this::begin);
       ending = parts.loop().run(cancellation, slot);
       while (ending.reason() == Reason.COMPLETED) {
-        if (complete()) {
+        if (complete(ending.cause())) {
           return;
         }
         acquire();
@@ -159,14 +159,18 @@ final class RunLifecycle implements Runnable {
   }
 
   /** False if mail arrived just in time to go on. */
-  private boolean complete() {
+  private boolean complete(String remark) {
     Collection<String> killed =
         agent.info.isMain() ? List.of() : agent.log.read(Transcript::commands).values();
     String worktree = release();
     return end(
         new Stop(
             Reason.COMPLETED,
-            killed.isEmpty() ? "" : "killed unfinished: " + String.join("; ", killed)),
+            killed.isEmpty()
+                ? remark
+                : (remark.isEmpty() ? "" : remark + "; ")
+                    + "killed unfinished: "
+                    + String.join("; ", killed)),
         worktree);
   }
 
@@ -224,7 +228,7 @@ final class RunLifecycle implements Runnable {
                     ending.reason(),
                     project.withoutKeys(ending.cause()),
                     transcript.run().lastWords.strip(),
-                    structured ? Json.objectIn(transcript.run().lastWords) : null,
+                    structured ? Json.objectIn(transcript.run().report) : null,
                     transcript.run().tally,
                     worktree,
                     transcript.run().turns,

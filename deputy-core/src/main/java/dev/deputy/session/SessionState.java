@@ -4,6 +4,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.SessionInfo;
 import dev.deputy.base.Text;
+import dev.deputy.changes.ChangeTracker;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.permission.OtherSessions;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one session's agents share. Any thread may read it; only the owner changes it. */
@@ -27,6 +29,7 @@ final class SessionState {
   final Path cwd;
   final Rules rules;
   final Account account;
+  final ChangeTracker changes;
   final boolean trusted;
   final Semaphore slots;
   final List<Path> addedFolders = new CopyOnWriteArrayList<>();
@@ -64,6 +67,16 @@ final class SessionState {
             ? null
             : new OtherSessions(project.sessions.root(), folder.path(), limits.cwd() != null);
     this.quota = newQuota();
+    this.changes =
+        new ChangeTracker(
+            folder.path(),
+            !folder.isTemporary(),
+            Stream.<@Nullable Path>of(
+                    folder.path(), project.sessions.root(), project.host.stateFolder())
+                .flatMap(Stream::ofNullable)
+                .map(Disk::real)
+                .toList(),
+            project::withoutKeys);
     this.trusted = project.trust.covers(project.cwd);
     rules.allow().addAll(rules.grants(project.savedRulesInForce(), SavedRules.ORIGIN));
     rules.forbid(limits.deny(), "given for this session");

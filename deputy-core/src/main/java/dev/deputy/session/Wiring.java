@@ -128,7 +128,8 @@ final class Wiring implements AgentFactory {
             control,
             user,
             model,
-            new Executor(scope, log, model, hooks, control, briefing, project::withoutKeys)));
+            new Executor(
+                scope, log, model, hooks, control, briefing, state.changes, project::withoutKeys)));
     var compaction = new Compaction(agent.info, log, model, hooks, events, project.variables);
     var dispatcher =
         new Dispatcher(
@@ -154,6 +155,11 @@ final class Wiring implements AgentFactory {
                 log,
                 toolbox,
                 hooks,
+                shell,
+                scope.spec().agent().verify() != null
+                        && project.trusts(scope.spec().agent().origin())
+                    ? scope.spec().agent().verify()
+                    : null,
                 project.variables,
                 project.options.resultTypes.get(scope.spec().agent().name()),
                 mentions::startForgotten));

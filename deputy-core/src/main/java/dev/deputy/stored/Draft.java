@@ -42,7 +42,10 @@ public record Draft(
         + (Files.exists(path().resolve(".gitmodules"))
             ? "; its submodules are not checked out"
             : "")
-        + (dirty ? "; it lacks the checkout's uncommitted changes)" : ")");
+        + (dirty ? "; it lacks the checkout's uncommitted changes" : "")
+        + "; to bring it into the checkout: deputy worktrees apply "
+        + id
+        + ")";
   }
 
   public boolean exists() {

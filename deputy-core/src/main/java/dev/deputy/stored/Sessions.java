@@ -23,6 +23,9 @@ public interface Sessions {
   /** The tree of agents in a session's folder; empty if nothing has happened there. */
   Optional<AgentRecord> read(Path folder);
 
+  /** What the agents in a session's folder changed, with paths shown from this working folder. */
+  AgentChanges changes(Path folder, Path cwd);
+
   /** Hands over each step of one agent's journal. */
   void readSteps(Path journal, Consumer<Step> steps);
 }

@@ -16,7 +16,6 @@ import dev.deputy.project.Project;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.servers.Server;
 import dev.deputy.skill.Skill;
-import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import dev.deputy.tools.delegation.AgentTool;
 import dev.deputy.tools.delegation.Reports;
@@ -89,10 +88,7 @@ public record BuiltInTools(
           withResources.isEmpty() ? null : ResourceTool.reader(withResources);
       case "AskUserQuestion" -> user.isPresent() ? new AskUserTool() : null;
       case "EnterPlanMode" -> user.isPresent() ? new EnterPlanModeTool(control) : null;
-      case "ExitPlanMode" ->
-          user.isPresent() || scope.mode() == PermissionMode.PLAN
-              ? new ExitPlanModeTool(control, scope)
-              : null;
+      case "ExitPlanMode" -> user.isPresent() ? new ExitPlanModeTool(control, scope) : null;
       default -> null;
     };
   }

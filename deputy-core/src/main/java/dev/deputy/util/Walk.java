@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.eclipse.jgit.ignore.IgnoreNode;
@@ -36,6 +37,7 @@ public final class Walk {
   private final Predicate<String> wanted;
   private final Consumer<Path> linkedFolders;
   private final Thread caller = Thread.currentThread();
+  private final AtomicInteger room = new AtomicInteger(Integer.MAX_VALUE);
 
   private Walk(boolean honourIgnores, Predicate<String> wanted, Consumer<Path> linkedFolders) {
     this.linkedFolders = linkedFolders;
@@ -58,9 +60,21 @@ public final class Walk {
       Predicate<String> wanted,
       Consumer<Path> linkedFolders)
       throws InterruptedIOException {
-    var walk = new Walk(honourIgnores, wanted, linkedFolders);
-    List<Found> found = walk.visit(root.toString(), depth, honourIgnores ? inherited(root) : null);
-    if (walk.caller.isInterrupted()) {
+    return new Walk(honourIgnores, wanted, linkedFolders).from(root, depth);
+  }
+
+  /**
+   * The files that git does not ignore. It gives up soon after it has found more than this many.
+   */
+  public static List<Found> unignored(Path root, int atMost) throws InterruptedIOException {
+    var walk = new Walk(true, name -> true, link -> {});
+    walk.room.set(atMost);
+    return walk.from(root, Integer.MAX_VALUE);
+  }
+
+  private List<Found> from(Path root, int depth) throws InterruptedIOException {
+    List<Found> found = visit(root.toString(), depth, honourIgnores ? inherited(root) : null);
+    if (caller.isInterrupted()) {
       throw new InterruptedIOException("interrupted");
     }
     return found;
@@ -86,7 +100,7 @@ public final class Walk {
    */
   private List<Found> visit(String folder, int depth, @Nullable Ignores outer) {
     String[] names = new File(folder).list();
-    if (names == null || caller.isInterrupted()) {
+    if (names == null || caller.isInterrupted() || room.get() < 0) {
       return List.of();
     }
     Arrays.sort(names);
@@ -121,6 +135,7 @@ public final class Walk {
         /* it is left out */
       }
     }
+    room.addAndGet(-found.size());
     // The latest first, so that this thread does what no other has taken.
     below.reversed().forEach(ForkJoinTask::quietlyJoin);
     below.forEach(task -> found.addAll(task.join()));

@@ -1,5 +1,7 @@
 package dev.deputy.cli.headless;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
@@ -15,8 +17,12 @@ import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 
 /**
  * {@code deputy -p}: one prompt in, one answer out, and an exit code that says whether it
@@ -46,7 +52,7 @@ public final class PrintMode {
     try (Deputy deputy = builder.build();
         Session session = Setup.session(deputy, arguments)) {
       String words = String.join(" ", arguments.words);
-      String piped = piped(io);
+      String piped = piped(io, !words.isBlank());
       if (format != Format.TEXT) {
         session.listen(result);
       }
@@ -93,23 +99,44 @@ public final class PrintMode {
     }
   }
 
-  private static String piped(Stdio io) throws IOException {
+  /** With a prompt in hand, an input that stays silent was probably only inherited. */
+  private static String piped(Stdio io, boolean hasPrompt)
+      throws IOException, InterruptedException {
     if (io.isTerminal(0)) {
       return "";
     }
-    Thread reminder =
-        Thread.ofPlatform()
-            .daemon()
-            .start(
-                new FutureTask<>(
-                    () -> {
-                      Thread.sleep(3000);
-                      io.warn(
-                          "waiting for standard input to end. If there is none, add </dev/null.");
-                      return true;
-                    }));
-    byte[] piped = io.in().readNBytes(MAX_INPUT + 1);
-    reminder.interrupt();
+    var begun = new CountDownLatch(1);
+    var reading =
+        new FutureTask<>(
+            () -> {
+              var in = new BufferedInputStream(io.in());
+              try {
+                in.mark(1);
+                var _ = in.read();
+                in.reset();
+              } finally {
+                begun.countDown();
+              }
+              return in.readNBytes(MAX_INPUT + 1);
+            });
+    Thread.ofPlatform().daemon().start(reading);
+    if (!begun.await(3, TimeUnit.SECONDS)) {
+      io.warn("waiting for standard input. If there is none, add </dev/null.");
+      if (hasPrompt && !begun.await(7, TimeUnit.SECONDS)) {
+        io.warn(
+            "none came in 10 s, so the prompt goes without it. For a slower source, redirect from a file.");
+        return "";
+      }
+    }
+    byte[] piped;
+    try {
+      piped = reading.get();
+    } catch (ExecutionException e) {
+      throw new IOException(
+          "Standard input cannot be read: "
+              + DeputyException.describe(requireNonNullElse(e.getCause(), e)),
+          e);
+    }
     if (piped.length > MAX_INPUT) {
       throw new DeputyException(
           "Standard input is over 10 MB. Save it to a file, and name the file in the prompt.");

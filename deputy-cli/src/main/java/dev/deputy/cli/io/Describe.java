@@ -1,5 +1,8 @@
 package dev.deputy.cli.io;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
@@ -31,6 +34,25 @@ public final class Describe {
           "name");
 
   private Describe() {}
+
+  /**
+   * The files of an undo. One that only changed during a command may have held the user's own work.
+   */
+  public static String undone(List<Path> files, List<Path> inferred, Path cwd, String howToRedo) {
+    return files.isEmpty()
+        ? "There is nothing to undo."
+        : files.stream()
+            .map(
+                file ->
+                    "  "
+                        + Disk.shown(cwd, file)
+                        + (inferred.contains(file) ? " (changed while its command ran)" : ""))
+            .collect(
+                joining(
+                    "\n",
+                    "Undid the changes to " + Text.count(files.size(), "file") + ":\n",
+                    "\nTo bring them back: " + howToRedo));
+  }
 
   /** The tool, and the part of its input that says most. */
   public static String call(Block.Call call, Path cwd) {

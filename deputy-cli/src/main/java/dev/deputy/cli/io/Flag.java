@@ -67,6 +67,7 @@ public enum Flag {
   OUT("--out", "FILE", "Where the results go, as .jsonl or .csv"),
   JOBS("--jobs", "N", "How many items run at once; default 8"),
   RESTART("--restart", "", "Forget earlier progress, and do every item again"),
+  SESSION("--session", "ID", "That session, in place of this folder's latest"),
   REVOKE("--revoke", "", "Withdraw trust"),
   YES("-y --yes", "", "Do not ask first"),
   ALL("--all", "", "Include other folders' sessions, or providers without a key");

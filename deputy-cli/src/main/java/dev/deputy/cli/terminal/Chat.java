@@ -6,6 +6,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.event.Event;
 import dev.deputy.model.ModelException;
+import dev.deputy.stored.AgentChanges;
 import dev.deputy.stored.AgentRecord;
 import java.util.List;
 import java.util.Optional;
@@ -168,6 +169,10 @@ final class Chat implements Console.Scene {
   /** The agents so far, if any has run. */
   Optional<AgentRecord> record() {
     return deputy.sessions().read(session.folder());
+  }
+
+  AgentChanges changes() {
+    return deputy.sessions().changes(session.folder(), deputy.folder());
   }
 
   void close() {

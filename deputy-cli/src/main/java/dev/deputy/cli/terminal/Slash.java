@@ -1,7 +1,10 @@
 package dev.deputy.cli.terminal;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
@@ -9,10 +12,13 @@ import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
 import dev.deputy.definition.ServerStatus;
 import dev.deputy.definition.SkillInfo;
+import dev.deputy.event.AgentInfo;
+import dev.deputy.stored.AgentChanges;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolNames;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +28,8 @@ enum Slash {
   AGENTS("List, explain, create, edit or delete agents"),
   TASKS("Watch, message or stop subagents"),
   FORK("TASK: hand it to a copy of this conversation"),
+  DIFF("[AGENT]: show what it changed"),
+  UNDO("AGENT: take back what it changed"),
   CONTEXT("Show what fills the context window"),
   COMPACT("[FOCUS]: replace the history with a summary"),
   COST("Show each agent's tokens and cost"),
@@ -75,6 +83,21 @@ enum Slash {
               return "";
             });
       }
+      case DIFF -> {
+        String diff = chat.changes().diff(rest.isEmpty() ? AgentInfo.MAIN : rest);
+        console.print(
+            (diff.isEmpty() ? "It changed no file." : diff)
+                .lines()
+                .map(
+                    line ->
+                        Styled.of(
+                            line,
+                            line.startsWith("+")
+                                ? Styled.GOOD
+                                : line.startsWith("-") ? Styled.BAD : Styled.DIM))
+                .toList());
+      }
+      case UNDO -> undo(chat, required(rest));
       case CONTEXT ->
           console.print(
               ContextBar.of(
@@ -137,6 +160,25 @@ enum Slash {
       case EXIT -> {}
     }
     return null;
+  }
+
+  private static void undo(Chat chat, String agent) throws IOException {
+    AgentChanges changes = chat.changes();
+    List<Path> inferred = changes.inferred(agent);
+    String names =
+        inferred.stream()
+            .map(file -> Disk.shown(chat.deputy.folder(), file))
+            .collect(joining(", "));
+    if (inferred.isEmpty()
+        || chat.console.choose(
+                "These changed while its commands ran, perhaps by your hand: "
+                    + Text.line(names, 600),
+                List.of("Keep everything", "Undo it all"))
+            == 1) {
+      chat.console.print(
+          Describe.undone(changes.undo(agent), inferred, chat.deputy.folder(), "/undo undo"),
+          Styled.PLAIN);
+    }
   }
 
   private String required(String rest) {

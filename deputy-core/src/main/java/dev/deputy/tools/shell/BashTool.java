@@ -32,7 +32,7 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
     void scrub(Path output) throws IOException;
 
     /** Runs the wait beside the agent, tells it of the result, and gives the task's id. */
-    String inBackground(String command, Callable<ToolResult> wait);
+    String inBackground(String command, Path output, Callable<ToolResult> wait);
   }
 
   /**
@@ -96,14 +96,15 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
     }
     String id =
         shell.inBackground(
-            input.command, () -> finish(job, input.command, output, BACKGROUND_LIMIT, true));
+            input.command,
+            output,
+            () -> finish(job, input.command, output, BACKGROUND_LIMIT, true));
     return ToolResult.ok(
             "Started in the background. task_id: " + id + ". Its output goes to " + output)
         .withData(Json.object("backgroundTaskId", id));
   }
 
-  private ToolResult finish(
-      Started started, String command, Path output, Duration limit, boolean keep)
+  ToolResult finish(Started started, String command, Path output, Duration limit, boolean keep)
       throws IOException, InterruptedException {
     ToolResult result;
     String remark;
