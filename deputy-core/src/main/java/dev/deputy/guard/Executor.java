@@ -128,7 +128,7 @@ public record Executor(
     boolean unseen =
         action.effect() instanceof Effect.External external
             ? !external.readOnly()
-            : watched == null
+            : (watched == null || (usesGit(action) && !scope.limits().changesNothing()))
                 && action.needs().stream()
                     .anyMatch(
                         need ->
@@ -147,6 +147,13 @@ public record Executor(
             unseen ? 1 : 0,
             Map.of());
     return attempt.context().subagentsWork().plus(own);
+  }
+
+  /** No scan sees what git changes in its own folder. */
+  private static boolean usesGit(Action action) {
+    return action.script() != null
+        && !action.meansToRead()
+        && action.script().commands().stream().anyMatch(command -> command.program().equals("git"));
   }
 
   /** No tool may flood the context, whoever wrote it. */
