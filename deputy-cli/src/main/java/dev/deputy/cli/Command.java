@@ -2,6 +2,7 @@ package dev.deputy.cli;
 
 import dev.deputy.base.Json;
 import dev.deputy.cli.doctor.DoctorCommand;
+import dev.deputy.cli.eval.EvalCommand;
 import dev.deputy.cli.headless.McpServer;
 import dev.deputy.cli.headless.PrintMode;
 import dev.deputy.cli.headless.SdkMode;
@@ -54,6 +55,10 @@ enum Command {
       "[SESSION] [AGENT]",
       "Show a run's tree of agents, or one agent's transcript",
       "deputy show --html run.html"),
+  EVAL(
+      "[PATH...]",
+      "Test this folder's agents on your own model",
+      "deputy eval --model haiku --model sonnet --runs 3"),
   DIFF("[AGENT]", "Show what an agent changed", "deputy diff fixer"),
   UNDO("AGENT", "Take back what an agent changed, around later edits", "deputy undo fixer"),
   WORKTREES(
@@ -93,6 +98,7 @@ enum Command {
           case DOCTOR -> EnumSet.of(Flag.MODEL, Flag.SETTINGS, Flag.TRUST, Flag.JSON, Flag.DEBUG);
           case MODELS -> EnumSet.of(Flag.SETTINGS, Flag.ALL, Flag.JSON);
           case SHOW -> EnumSet.of(Flag.HTML);
+          case EVAL -> with(Setup.FLAGS, Flag.RUNS, Flag.REPORT);
           case DIFF, UNDO -> EnumSet.of(Flag.SESSION);
           case MAP ->
               with(
@@ -140,6 +146,7 @@ enum Command {
       case MAP -> MapCommand.run(arguments, io);
       case MCP -> McpServer.run(arguments, io);
       case SHOW -> ShowCommand.run(arguments, io);
+      case EVAL -> EvalCommand.run(arguments, io);
       case DIFF -> ChangesCommand.diff(arguments, io);
       case UNDO -> ChangesCommand.undo(arguments, io);
       case DOCTOR -> DoctorCommand.run(arguments, io);

@@ -68,6 +68,8 @@ public enum Flag {
   JOBS("--jobs", "N", "How many items run at once; default 8"),
   RESTART("--restart", "", "Forget earlier progress, and do every item again"),
   SESSION("--session", "ID", "That session, in place of this folder's latest"),
+  RUNS("--runs", "N", "Run each case this often"),
+  REPORT("--report", "FOLDER", "Where index.html, junit.xml and the transcripts go"),
   REVOKE("--revoke", "", "Withdraw trust"),
   YES("-y --yes", "", "Do not ask first"),
   ALL("--all", "", "Include other folders' sessions, or providers without a key");

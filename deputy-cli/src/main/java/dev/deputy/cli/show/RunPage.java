@@ -4,6 +4,7 @@ import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
+import dev.deputy.cli.io.Html;
 import dev.deputy.model.Usage;
 import dev.deputy.stored.AgentRecord;
 import dev.deputy.stored.SessionSummary;
@@ -116,15 +117,6 @@ record RunPage(
   /** Every value is escaped here, so no caller can forget. */
   private void print(String template, Object... values) {
     out.printf(
-        template,
-        Stream.of(values)
-            .map(
-                value ->
-                    Text.visible(String.valueOf(value))
-                        .replace("&", "&amp;")
-                        .replace("<", "&lt;")
-                        .replace(">", "&gt;")
-                        .replace("\"", "&quot;"))
-            .toArray());
+        template, Stream.of(values).map(value -> Html.escape(String.valueOf(value))).toArray());
   }
 }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.Deputy;
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Host;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.stored.AgentRecord;
 import dev.deputy.stored.SessionSummary;
+import dev.deputy.stored.Sessions;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -22,6 +24,20 @@ import java.util.List;
 /** {@code deputy show}. */
 public final class ShowCommand {
   private ShowCommand() {}
+
+  public static void writePage(Sessions sessions, SessionSummary session, Path file, Host host)
+      throws IOException {
+    try (Writer out =
+        new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
+      new RunPage(
+              sessions,
+              session,
+              sessions.read(session.folder()).orElseThrow(),
+              new PrintWriter(out),
+              host)
+          .write();
+    }
+  }
 
   public static int run(Arguments arguments, Stdio io) throws IOException {
     try (Deputy deputy = Setup.builder(arguments, io).build()) {
@@ -53,10 +69,7 @@ public final class ShowCommand {
       String wanted = agentAlone ? first : arguments.word(1, "");
       if (arguments.has(Flag.HTML)) {
         Path file = io.cwd().resolve(arguments.required(Flag.HTML));
-        try (Writer out =
-            new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
-          new RunPage(deputy.sessions(), session, main, new PrintWriter(out), io.host()).write();
-        }
+        writePage(deputy.sessions(), session, file, io.host());
         io.say("Wrote " + file + ". It holds all that the agents read, so share it with care.");
       } else if (wanted.isEmpty()) {
         io.say(
