@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeTracker {
   private static final int MAX_FILES = 100_000;
   private static final long MAX_COPIED_BYTES = 256L << 20;
+
+  /** Files get their times from a clock that lags by a tick. */
+  private static final long CLOCK_SLACK_MILLIS = 15;
 
   private record Stamp(long size, FileTime modified, @Nullable Object inode) {
     static Stamp of(BasicFileAttributes attributes) {
@@ -55,7 +57,7 @@ public final class ChangeTracker {
   private final List<Path> own;
   private final UnaryOperator<String> mask;
   private final Mutex lock = new Mutex();
-  private FileTime lastScan = FileTime.fromMillis(0);
+  private final Map<Path, FileTime> scannedAt = new HashMap<>();
   private final Map<Path, Map<Path, Known>> trees = new HashMap<>();
   private final Set<Path> tooLarge = new HashSet<>();
   private final Map<Object, Running> running = new HashMap<>();
@@ -156,6 +158,7 @@ public final class ChangeTracker {
   }
 
   private void scan(Path root, Predicate<Path> mayRead) throws IOException {
+    FileTime began = FileTime.fromMillis(System.currentTimeMillis() - CLOCK_SLACK_MILLIS);
     List<Walk.Found> files = Walk.unignored(root, MAX_FILES);
     if (files.size() > MAX_FILES) {
       tooLarge.add(root);
@@ -163,14 +166,8 @@ public final class ChangeTracker {
       return;
     }
     Map<Path, Known> earlier = trees.get(root);
-    boolean ignoresChanged =
-        earlier != null
-            && earlier.entrySet().stream()
-                .anyMatch(
-                    known ->
-                        known.getKey().toString().endsWith("/.gitignore")
-                            && known.getKey().toFile().lastModified()
-                                != known.getValue().stamp.modified.toMillis());
+    FileTime since = requireNonNullElse(scannedAt.put(root, began), began);
+    Set<Object> knownInodes = new HashSet<>();
     Map<Path, Known> now = HashMap.newHashMap(files.size());
     for (Walk.Found found : files) {
       Path file = found.path();
@@ -185,27 +182,28 @@ public final class ChangeTracker {
                 : ChangeLog.NOT_KEPT;
         now.put(file, new Known(stamp, requireNonNullElse(version, ChangeLog.NOT_KEPT)));
         if (earlier != null) {
-          // A file that an ignore rule no longer hides looks new, and an undo must not delete it.
-          attribute(
-              file,
-              old != null
-                  ? old.version
-                  : ignoresChanged
-                          && !file.endsWith(".gitignore")
-                          && stamp.modified.compareTo(lastScan) < 0
-                      ? ChangeLog.NOT_KEPT
-                      : null,
-              version);
+          if (knownInodes.isEmpty()) {
+            earlier
+                .values()
+                .forEach(known -> knownInodes.add(requireNonNullElse(known.stamp.inode, known)));
+          }
+          // One that was moved in, or is no longer ignored, only looks new. An undo must not delete
+          // it.
+          boolean created =
+              found.attributes().creationTime().compareTo(since) >= 0
+                  || knownInodes.contains(stamp.inode);
+          attribute(file, old != null ? old.version : created ? null : ChangeLog.NOT_KEPT, version);
         }
       }
     }
     for (var gone : earlier == null ? Set.<Map.Entry<Path, Known>>of() : earlier.entrySet()) {
-      if (!now.containsKey(gone.getKey()) && !Files.exists(gone.getKey(), NOFOLLOW_LINKS)) {
+      if (!now.containsKey(gone.getKey())
+          && (!Files.exists(gone.getKey(), NOFOLLOW_LINKS)
+              || Files.isDirectory(gone.getKey(), NOFOLLOW_LINKS))) {
         attribute(gone.getKey(), gone.getValue().version, null);
       }
     }
     trees.put(root, now);
-    lastScan = FileTime.from(Instant.now());
   }
 
   /** With no command running, it is the user's own change. */

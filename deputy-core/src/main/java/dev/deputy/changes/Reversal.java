@@ -141,7 +141,8 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
       throw new DeputyException("another agent's command ran at the same time");
     }
     if (!isKept(changes)) {
-      throw new DeputyException("no copy was kept");
+      throw new DeputyException(
+          "no earlier copy was kept, or it was moved in from a place that is not tracked");
     }
     Path folder = requireNonNull(file.getParent());
     if (Files.isDirectory(file, NOFOLLOW_LINKS)
@@ -159,7 +160,12 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
   }
 
   private static @Nullable Content without(Span span, @Nullable Content now) throws IOException {
-    if (Objects.equals(now, span.after) || Objects.equals(now, span.before)) {
+    if (Objects.equals(now, span.after)
+        || Objects.equals(now, span.before)
+        || (span.before == null
+            && now != null
+            && span.after != null
+            && now.bytes().equals(span.after.bytes()))) {
       return span.before;
     }
     if (now != null

@@ -11,13 +11,15 @@ import dev.deputy.stored.AgentChanges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seeing and taking back one agent's changes. */
 class UndoTest extends EngineTest {
@@ -93,13 +95,34 @@ class UndoTest extends EngineTest {
     assertThat(bench.path("new.txt")).exists();
   }
 
-  @Test
-  void aFileThatOnlyStoppedBeingIgnoredIsNeverDeleted() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"rm .gitignore", "mv data.db data.txt", "mv ~/data.txt ."})
+  void aFileThatOnlyLooksNewIsNeverDeleted(String line) throws Exception {
     bench.write(".gitignore", "data.db\n");
-    Files.setLastModifiedTime(bench.write("data.db", "MINE"), FileTime.fromMillis(0));
-    fixerRuns("rm .gitignore");
-    assertThatThrownBy(() -> changes().undo("fixer")).hasMessageContaining("data.db");
-    assertThat(bench.read("data.db")).isEqualTo("MINE");
+    for (String name : List.of("data.db", "~/data.txt")) {
+      bench.write(name, "MINE");
+    }
+    // The first command's scan and run put these files' birth well in the past.
+    model.agent("scribe").calls("Bash", command("sh -c 'sleep 0.05'")).says("r");
+    session.delegate("scribe", "y").get();
+    fixerRuns(line);
+    assertThatThrownBy(() -> changes().undo("fixer")).hasMessageContaining("data.");
+  }
+
+  @Test
+  void aRenamedFolderComesBack() throws Exception {
+    bench.write("r/.gitignore", "*.log\n");
+    fixerRuns("mv r q");
+    changes().undo("fixer");
+    assertThat(bench.read("r/.gitignore")).isEqualTo("*.log\n");
+    assertThat(bench.path("q/.gitignore")).doesNotExist();
+  }
+
+  @Test
+  void aFileThatBecameAFolderIsInTheDiffAndStopsTheUndo() throws Exception {
+    fixerRuns("rm a.txt; mkdir a.txt; echo x > a.txt/b");
+    assertThat(changes().diff("fixer")).contains("--- a/a.txt\n+++ /dev/null");
+    assertThatThrownBy(() -> changes().undo("fixer")).hasMessageContaining("a.txt (something else");
   }
 
   @Test
