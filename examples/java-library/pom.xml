@@ -11,6 +11,10 @@
   <groupId>com.example</groupId>
   <artifactId>deputy-example</artifactId>
 
+  <properties>
+    <maven.compiler.release>25</maven.compiler.release>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.deputy</groupId>

@@ -15,6 +15,7 @@ import dev.deputy.tool.ToolNames;
 import dev.deputy.util.FrontMatter;
 import dev.deputy.util.FrontMatter.Field;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -228,7 +229,7 @@ final class AgentParser {
     Field field = fields.get(name);
     try {
       return field == null ? null : reader.apply(field.value());
-    } catch (DeputyException e) {
+    } catch (DeputyException | InvalidPathException e) {
       boolean fatal =
           RESTRICTIONS.contains(name) || name.equals("name") || name.equals("description");
       report(

@@ -49,7 +49,7 @@ public final class Rule {
     this.origin = origin;
     this.restricts = restricts;
     int open = text.indexOf('(');
-    if (open == 0 || text.isEmpty() || (open > 0) != text.endsWith(")")) {
+    if (open == 0 || text.isEmpty() || text.indexOf(0) >= 0 || (open > 0) != text.endsWith(")")) {
       throw new DeputyException(
           origin + ": cannot read the rule '" + text + "'. Write Tool or Tool(pattern)");
     }

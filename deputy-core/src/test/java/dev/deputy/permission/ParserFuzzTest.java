@@ -36,6 +36,7 @@ class ParserFuzzTest {
   static Stream<byte[]> headerSeeds() {
     return Stream.of(
             "---\nname: a\ndescription: b: c\ntools: Read, Bash(git *)\nwrites: [r/**]\nbudget: {usd: 1}\nmaxTurns: 3\n---\nText",
+            "---\nname: a\ndescription: b\ntools: Read(a\0b)\noutputSchema: a\0b\nwrites: [\"a\\0\"]\n---\n",
             "\uFEFF---\r\nname: &x a\r\ndescription: >\r\n  b\r\nskills: [*x]\r\nhooks:\r\n  PreToolUse:\r\n    - matcher: Bash\r\n      hooks: [{type: command, command: x}]\r\n---\r\n")
         .map(text -> text.getBytes(UTF_8));
   }

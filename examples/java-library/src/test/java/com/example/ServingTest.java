@@ -32,7 +32,7 @@ class ServingTest {
               asked.complete(approval);
             }
           });
-      session.send("Pay it.");
+      var _ = session.send("Pay it.");
       asked.get();
       deputy.suspend(Duration.ofSeconds(10));
     }
