@@ -36,7 +36,13 @@ final class Service implements AutoCloseable {
   private final Map<String, String> documents = new ConcurrentHashMap<>();
   private final List<Throwable> faults = new CopyOnWriteArrayList<>();
   private final HttpServer server;
-  private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+
+  /**
+   * On Java 21, a virtual thread that blocks in the server's write pins a carrier that the client
+   * needs.
+   */
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+
   private volatile Function<Heard, Answer> script = unused -> status(404, "{}");
 
   Service() {
