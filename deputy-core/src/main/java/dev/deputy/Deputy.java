@@ -27,6 +27,7 @@ import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
 import dev.deputy.tools.files.FileChange;
 import dev.deputy.util.Http;
+import dev.deputy.util.Walk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -282,6 +283,16 @@ public final class Deputy implements AgentRunner, AutoCloseable {
   /** The kept sessions of every project. */
   public Sessions sessions() {
     return project.sessions;
+  }
+
+  /**
+   * The working folder's files that git does not ignore, as paths from it. It gives up soon after
+   * this many.
+   */
+  public List<String> files(int atMost) throws IOException {
+    return Walk.unignored(project.cwd, atMost).stream()
+        .map(found -> Disk.shown(project.cwd, found.path()))
+        .toList();
   }
 
   /** The working folder, with links resolved. */

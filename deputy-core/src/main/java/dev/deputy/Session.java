@@ -2,6 +2,8 @@ package dev.deputy;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.definition.Setting;
+import dev.deputy.event.BackgroundCommand;
+import dev.deputy.event.Checkpoint;
 import dev.deputy.event.ContextUse;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
@@ -140,7 +142,34 @@ public final class Session implements AutoCloseable {
     return live.answer(approvalId, decision);
   }
 
-  /** Stops one subagent and all below it. False if it is not running. */
+  /** The commands that its agents have left running. */
+  public List<BackgroundCommand> commands() {
+    return live.commands();
+  }
+
+  /** After {@link #interrupt}, takes back the prompts that the main agent had not yet read. */
+  public List<String> withdraw() {
+    return live.withdraw();
+  }
+
+  /** The latest prompts that started a run, the oldest first. */
+  public List<Checkpoint> checkpoints() {
+    return live.checkpoints();
+  }
+
+  /**
+   * Goes back to just before that prompt. No agent may be at work. Limits and spending stay as they
+   * are.
+   *
+   * @param files whether to take back what agents changed since. If any file cannot be, it throws
+   *     and changes nothing
+   * @return the files that it changed
+   */
+  public List<Path> rewind(Checkpoint to, boolean files) throws IOException, InterruptedException {
+    return live.rewind(to, files);
+  }
+
+  /** Stops a background command, or one subagent and all below it. False if it is not running. */
   public boolean stop(String agentId) {
     return live.stop(agentId);
   }

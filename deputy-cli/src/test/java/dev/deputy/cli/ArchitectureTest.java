@@ -38,7 +38,7 @@ class ArchitectureTest {
       session: changes loop guard tools context ports resolve project journal provider permission hook settings worktree
       loop: ports resolve project journal provider hook settings
       guard: changes ports resolve project journal permission hook settings process
-      tools: ports resolve project journal provider permission hook settings skill plugin servers process
+      tools: changes ports resolve project journal provider permission hook settings skill plugin servers process
       context: changes ports resolve project journal provider permission plugin tools
       ports: resolve journal provider permission hook skill
       resolve: project provider permission hook settings

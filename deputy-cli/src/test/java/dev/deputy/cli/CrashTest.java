@@ -155,4 +155,25 @@ class CrashTest extends ProgramTest {
     assertThat(process.waitFor()).isEqualTo(143);
     assertThat(tree).isNotEmpty().noneMatch(child -> child.info().command().isPresent());
   }
+
+  @Test
+  void aCommandThatAKillCutOffCanBeUndone() throws Exception {
+    bench.write("a.txt", "old\n");
+    bench.write("gone.txt", "kept\n");
+    Programs.output(inProject("mkfifo", bench.home() + "/started"));
+    model
+        .agent("main")
+        .calls(
+            "Bash",
+            Map.of(
+                "command",
+                "echo new > a.txt; rm gone.txt; touch made.txt; echo > ~/started; sleep 6003"));
+    Process process = start("-p", "Go", "--dangerously-skip-permissions");
+    Programs.output(inProject("cat", bench.home() + "/started"));
+    process.destroyForcibly().waitFor();
+    assertThat(run("", "diff").out()).contains("-old\n+new", "-kept");
+    assertThat(run("", "undo", "main").out()).contains("3 files");
+    assertThat(bench.read("a.txt") + bench.read("gone.txt")).isEqualTo("old\nkept\n");
+    assertThat(bench.path("made.txt")).doesNotExist();
+  }
 }

@@ -2,17 +2,18 @@ package dev.deputy.changes;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.changes.ChangeLog.Evidence;
 import dev.deputy.changes.ChangeLog.Version;
+import dev.deputy.util.Folders;
 import dev.deputy.util.Mutex;
 import dev.deputy.util.Walk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +24,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +32,7 @@ import org.jspecify.annotations.Nullable;
  * between a scan before it and one after.
  */
 public final class ChangeTracker {
-  private static final int MAX_FILES = 100_000;
   private static final long MAX_COPIED_BYTES = 256L << 20;
-
-  /** Files get their times from a clock that lags by a tick. */
-  private static final long CLOCK_SLACK_MILLIS = 15;
-
-  private record Stamp(long size, FileTime modified, @Nullable Object inode) {
-    static Stamp of(BasicFileAttributes attributes) {
-      return new Stamp(attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
-    }
-  }
-
-  private record Known(Stamp stamp, Version version) {}
 
   /** A call that is being watched. */
   public interface Watch {
@@ -50,18 +40,19 @@ public final class ChangeTracker {
     @Nullable List<Path> end();
   }
 
-  private record Running(String agent, Set<Path> changed) {}
+  private record Running(String agent, Set<Path> changed, Runnable removeMarker) {}
 
   private final ChangeLog log;
   private final boolean keepsCopies;
   private final List<Path> own;
   private final UnaryOperator<String> mask;
   private final Mutex lock = new Mutex();
-  private final Map<Path, FileTime> scannedAt = new HashMap<>();
-  private final Map<Path, Map<Path, Known>> trees = new HashMap<>();
+  private final Map<Path, Long> scannedAt = new HashMap<>();
+  private final Map<Path, Baseline> baselines = new HashMap<>();
   private final Set<Path> tooLarge = new HashSet<>();
   private final Map<Object, Running> running = new HashMap<>();
   private final List<Path> beingEdited = new ArrayList<>();
+  private boolean settled;
 
   /**
    * @param keepsCopies whether a command's changes can be undone, which costs a copy of the working
@@ -81,6 +72,7 @@ public final class ChangeTracker {
     Version before =
         lock.<@Nullable Version, IOException>hold(
             () -> {
+              settleOnce();
               Version kept = log.keep(file, this::holdsNoKey);
               log.add(agent, file, kept, kept, Evidence.BEGUN);
               beingEdited.add(file);
@@ -92,16 +84,14 @@ public final class ChangeTracker {
               beingEdited.remove(file);
               Version after = log.keep(file, this::holdsNoKey);
               log.add(agent, file, before, after, Evidence.TOOL);
-              for (var tree : trees.entrySet()) {
-                if (after != null && file.startsWith(tree.getKey())) {
-                  tree.getValue()
-                      .put(
-                          file,
-                          new Known(
-                              Stamp.of(
-                                  Files.readAttributes(
-                                      file, BasicFileAttributes.class, NOFOLLOW_LINKS)),
-                              after));
+              for (Baseline baseline : baselines.values()) {
+                if (after != null && file.startsWith(baseline.root)) {
+                  baseline.set(
+                      file,
+                      Baseline.Known.of(
+                          Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS),
+                          after));
+                  baseline.save();
                 }
               }
               return List.of(file);
@@ -111,25 +101,46 @@ public final class ChangeTracker {
   /** Call it just before a command that may change these folders. */
   public Watch watchCommand(String agent, List<Path> folders, Predicate<Path> mayRead) {
     var key = new Object();
-    var command = new Running(agent, new TreeSet<>());
+    List<Path> roots = Folders.outermost(folders);
     List<Path> begun =
         orUnknown(
             () -> {
-              boolean whole = scan(folders, mayRead);
-              running.put(key, command);
+              settleOnce();
+              boolean whole = scan(roots, mayRead);
+              running.put(
+                  key,
+                  new Running(
+                      agent,
+                      new TreeSet<>(),
+                      CommandMarker.set(
+                          log,
+                          agent,
+                          roots.stream()
+                              .flatMap(root -> Stream.ofNullable(baselines.get(root)))
+                              .toList())));
               return whole ? List.of() : null;
             });
     return () ->
         orUnknown(
             () -> {
+              Running command = running.get(key);
+              if (command == null) {
+                return null;
+              }
               try {
-                return scan(folders, mayRead) && begun != null
-                    ? List.copyOf(command.changed)
-                    : null;
+                return scan(roots, mayRead) && begun != null ? List.copyOf(command.changed) : null;
               } finally {
                 running.remove(key);
+                command.removeMarker.run();
               }
             });
+  }
+
+  private void settleOnce() throws IOException {
+    if (!settled) {
+      settled = true;
+      CommandMarker.settle(log);
+    }
   }
 
   /** A stopped call is still recorded, and a fault here never fails one. */
@@ -147,63 +158,50 @@ public final class ChangeTracker {
   }
 
   /** Says whether it saw all of them. */
-  private boolean scan(List<Path> folders, Predicate<Path> mayRead) throws IOException {
-    for (Path root : folders) {
-      if (!tooLarge.contains(root)
-          && folders.stream().noneMatch(outer -> !outer.equals(root) && root.startsWith(outer))) {
+  private boolean scan(List<Path> roots, Predicate<Path> mayRead) throws IOException {
+    for (Path root : roots) {
+      if (!tooLarge.contains(root)) {
         scan(root, mayRead);
       }
     }
-    return folders.stream().noneMatch(tooLarge::contains);
+    return roots.stream().noneMatch(tooLarge::contains);
   }
 
   private void scan(Path root, Predicate<Path> mayRead) throws IOException {
-    FileTime began = FileTime.fromMillis(System.currentTimeMillis() - CLOCK_SLACK_MILLIS);
-    List<Walk.Found> files = Walk.unignored(root, MAX_FILES);
-    if (files.size() > MAX_FILES) {
+    long began = System.currentTimeMillis();
+    boolean first = !baselines.containsKey(root);
+    Baseline baseline =
+        first ? new Baseline(root, log.newFile(".baseline")) : requireNonNull(baselines.get(root));
+    Baseline.Difference difference = baseline.compare();
+    if (difference == null) {
       tooLarge.add(root);
-      trees.remove(root);
+      baselines.remove(root);
       return;
     }
-    Map<Path, Known> earlier = trees.get(root);
-    FileTime since = requireNonNullElse(scannedAt.put(root, began), began);
-    Set<Object> knownInodes = new HashSet<>();
-    Map<Path, Known> now = HashMap.newHashMap(files.size());
-    for (Walk.Found found : files) {
+    long since = requireNonNullElse(scannedAt.put(root, began), began);
+    Set<Object> inodes = difference.gone().isEmpty() ? new HashSet<>() : baseline.inodes();
+    for (Walk.Found found : difference.changed()) {
       Path file = found.path();
-      Known old = earlier == null ? null : earlier.get(file);
-      var stamp = Stamp.of(found.attributes());
-      if (old != null && (old.stamp.equals(stamp) || beingEdited.contains(file))) {
-        now.put(file, old);
-      } else if (!beingEdited.contains(file) && own.stream().noneMatch(file::startsWith)) {
+      if (!beingEdited.contains(file) && own.stream().noneMatch(file::startsWith)) {
         Version version =
             keepsCopies && log.packedBytes() < MAX_COPIED_BYTES && mayRead.test(file)
-                ? log.keep(file, this::holdsNoKey)
+                ? log.keep(file, found.attributes(), this::holdsNoKey)
                 : ChangeLog.NOT_KEPT;
-        now.put(file, new Known(stamp, requireNonNullElse(version, ChangeLog.NOT_KEPT)));
-        if (earlier != null) {
-          if (knownInodes.isEmpty()) {
-            earlier
-                .values()
-                .forEach(known -> knownInodes.add(requireNonNullElse(known.stamp.inode, known)));
-          }
-          // One that was moved in, or is no longer ignored, only looks new. An undo must not delete
-          // it.
-          boolean created =
-              found.attributes().creationTime().compareTo(since) >= 0
-                  || knownInodes.contains(stamp.inode);
-          attribute(file, old != null ? old.version : created ? null : ChangeLog.NOT_KEPT, version);
+        if (!first) {
+          attribute(file, baseline.before(found, since, inodes), version);
         }
+        baseline.set(file, Baseline.Known.of(found.attributes(), version));
       }
     }
-    for (var gone : earlier == null ? Set.<Map.Entry<Path, Known>>of() : earlier.entrySet()) {
-      if (!now.containsKey(gone.getKey())
-          && (!Files.exists(gone.getKey(), NOFOLLOW_LINKS)
-              || Files.isDirectory(gone.getKey(), NOFOLLOW_LINKS))) {
-        attribute(gone.getKey(), gone.getValue().version, null);
+    for (Path gone : difference.gone()) {
+      if (Baseline.isDeleted(gone)) {
+        attribute(gone, baseline.versionOf(gone), null);
       }
+      baseline.set(gone, null);
     }
-    trees.put(root, now);
+    log.flush();
+    baseline.save();
+    baselines.put(root, baseline);
   }
 
   /** With no command running, it is the user's own change. */

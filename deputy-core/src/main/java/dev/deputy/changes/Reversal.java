@@ -26,6 +26,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jgit.diff.DiffFormatter;
@@ -43,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * @param cwd what paths are shown from
  */
 public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements AgentChanges {
+  private static final String SINCE = "since:";
+
   /** Changes of one file with nobody else's between them, as one. */
   private record Span(@Nullable Content before, @Nullable Content after) {}
 
@@ -95,7 +98,7 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
     List<String> obstacles = new ArrayList<>();
     for (var file : changesOf(agent).entrySet()) {
       try {
-        Span step = plan(file.getKey(), file.getValue());
+        Span step = plan(file.getKey(), file.getValue(), agent.startsWith(SINCE));
         if (!Objects.equals(step.before, step.after)) {
           plan.put(file.getKey(), step);
         }
@@ -103,6 +106,12 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
         obstacles.add(Disk.shown(cwd, file.getKey()) + " (" + obstacle.getMessage() + ")");
       }
     }
+    plan.forEach(
+        (file, step) -> {
+          if (step.after != null && isBlocked(file, plan)) {
+            obstacles.add(Disk.shown(cwd, file) + " (something else is in its place now)");
+          }
+        });
     if (!obstacles.isEmpty()) {
       throw new DeputyException(
           "Nothing was changed. These cannot be undone: "
@@ -119,10 +128,14 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
           log.keep(step.getValue().after),
           Evidence.TOOL);
     }
-    for (var step : plan.entrySet()) {
+    // Deletions first, since a file and a folder may have changed places.
+    for (var step :
+        plan.entrySet().stream()
+            .sorted(Comparator.comparing(each -> each.getValue().after != null))
+            .toList()) {
       write(step.getKey(), step.getValue().after);
     }
-    if (!plan.isEmpty()) {
+    if (!plan.isEmpty() && !agent.startsWith(SINCE)) {
       log.tellMain(
           "The user undid "
               + (agent.equals(ChangeLog.UNDO) ? "their last undo" : "the changes of " + agent)
@@ -136,8 +149,9 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
   }
 
   /** From the file as it is to the file without these changes. */
-  private Span plan(Path file, List<Change> changes) throws IOException {
-    if (changes.stream().anyMatch(change -> change.evidence() == Evidence.OVERLAP)) {
+  private Span plan(Path file, List<Change> changes, boolean ofAllAgents) throws IOException {
+    if (!ofAllAgents
+        && changes.stream().anyMatch(change -> change.evidence() == Evidence.OVERLAP)) {
       throw new DeputyException("another agent's command ran at the same time");
     }
     if (!isKept(changes)) {
@@ -145,10 +159,7 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
           "no earlier copy was kept, or it was moved in from a place that is not tracked");
     }
     Path folder = requireNonNull(file.getParent());
-    if (Files.isDirectory(file, NOFOLLOW_LINKS)
-        || !Disk.real(folder).equals(folder)
-        || Stream.iterate(folder, Objects::nonNull, Path::getParent)
-            .anyMatch(Files::isRegularFile)) {
+    if (!Disk.real(folder).equals(folder)) {
       throw new DeputyException("something else is in its place now");
     }
     Content now = Content.of(file);
@@ -157,6 +168,23 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
       result = without(span, result);
     }
     return new Span(now, result);
+  }
+
+  /**
+   * Whether a file that stays lies where this one's folder should be, or in a folder where it
+   * should be.
+   */
+  private static boolean isBlocked(Path file, Map<Path, Span> plan) {
+    Predicate<Path> stays = path -> !plan.containsKey(path) || plan.get(path).after != null;
+    try (Stream<Path> inside =
+        Files.isDirectory(file, NOFOLLOW_LINKS) ? Files.walk(file) : Stream.empty()) {
+      return inside.filter(path -> !Files.isDirectory(path, NOFOLLOW_LINKS)).anyMatch(stays)
+          || Stream.iterate(file.getParent(), Objects::nonNull, Path::getParent)
+              .filter(Files::isRegularFile)
+              .anyMatch(stays);
+    } catch (IOException e) {
+      return true;
+    }
   }
 
   private static @Nullable Content without(Span span, @Nullable Content now) throws IOException {
@@ -188,6 +216,9 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
   }
 
   private static void write(Path file, @Nullable Content content) throws IOException {
+    if (content != null && Files.isDirectory(file, NOFOLLOW_LINKS)) {
+      Disk.deleteTree(file);
+    }
     if (content == null
         || content.mode().equals("link")
         || Files.isSymbolicLink(file)
@@ -236,17 +267,15 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
                     .findFirst()
                     .orElseThrow(
                         () -> new DeputyException("Nothing has been undone in this session.")))
-            : named(agent).tree().map(each -> each.info().id()).collect(Collectors.toSet());
+            : agent.startsWith(SINCE)
+                ? Set.of()
+                : named(agent).tree().map(each -> each.info().id()).collect(Collectors.toSet());
+    long since =
+        agent.startsWith(SINCE) ? Long.parseLong(agent.substring(SINCE.length())) : Long.MAX_VALUE;
     SortedMap<Path, List<Change>> byFile = new TreeMap<>();
     for (Change change : all) {
-      if (ids.contains(change.agent())) {
-        List<Change> ofFile = byFile.computeIfAbsent(change.file(), file -> new ArrayList<>());
-        if (change.evidence() == Evidence.TOOL) {
-          ofFile.removeIf(
-              earlier ->
-                  earlier.evidence() == Evidence.BEGUN && earlier.agent().equals(change.agent()));
-        }
-        ofFile.add(change);
+      if (ids.contains(change.agent()) || change.at() >= since) {
+        byFile.computeIfAbsent(change.file(), file -> new ArrayList<>()).add(change);
       }
     }
     return byFile;
@@ -270,7 +299,8 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
         .noneMatch(
             change ->
                 ChangeLog.NOT_KEPT.equals(change.before())
-                    || ChangeLog.NOT_KEPT.equals(change.after()));
+                    || (change.evidence() != Evidence.BEGUN
+                        && ChangeLog.NOT_KEPT.equals(change.after())));
   }
 
   private static boolean isBinary(@Nullable Content content) {

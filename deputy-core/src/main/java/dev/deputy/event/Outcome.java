@@ -118,6 +118,10 @@ public record Outcome(
         + "\nfiles changed: "
         + files
         + (tally.opaque() > 0 ? " (" + Text.count(tally.opaque(), "call") + " not tracked)" : "")
+        + " | calls: "
+        + tally.calls()
+        + " | reads: "
+        + tally.filesRead()
         + " | commands: "
         + tally.commands()
         + (tally.failedCommands() > 0 ? " (" + tally.failedCommands() + " failed)" : "")

@@ -145,7 +145,8 @@ public record Executor(
             command ? 1 : 0,
             command && result.error() ? 1 : 0,
             unseen ? 1 : 0,
-            Map.of());
+            Map.of(),
+            BuiltInTool.Trait.SHOWS_FILE.isOf(attempt.tool()) && !result.error() ? 1 : null);
     return attempt.context().subagentsWork().plus(own);
   }
 

@@ -228,6 +228,15 @@ public sealed interface Entry {
   /** The message at this place of the history, as it is from now on. */
   record Rewrite(int index, Message message) {}
 
+  /** The user's next prompt starts a run, and can be rewound to. */
+  record Checkpoint(String prompt, long micros) implements Entry {}
+
+  /** The history is again as it was before that checkpoint's prompt. */
+  record Rewound(long micros) implements Entry {}
+
+  /** The user took back the prompts that were not yet delivered. */
+  record Withdrawn() implements Entry {}
+
   /** A run ended. */
   record End(Outcome outcome) implements Entry {}
 }

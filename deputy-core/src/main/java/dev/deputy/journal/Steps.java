@@ -80,6 +80,9 @@ final class Steps {
                         "repair",
                         Text.count(repaired.rewrites().size(), "message")
                             + " changed after the service refused the history"));
+            case Entry.Rewound rewound ->
+                steps.accept(
+                    new Step(Kind.TOLD, "rewind", "The user went back to an earlier prompt."));
             case Entry.End end ->
                 steps.accept(new Step(Kind.END, "receipt", end.outcome().receipt()));
             default -> {} // bookkeeping

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Text;
+import dev.deputy.event.Checkpoint;
 import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.journal.Entry.Mail;
@@ -78,6 +79,8 @@ public final class Transcript {
   }
 
   public final History history = new History();
+  public final Checkpoints checkpoints = new Checkpoints();
+  private final Map<String, String> latestByName = new HashMap<>();
   private final List<Mail> undelivered = new ArrayList<>();
   private final List<Mail> unanswered = new ArrayList<>();
   private final Map<String, String> context = new LinkedHashMap<>();
@@ -124,6 +127,7 @@ public final class Transcript {
         owing.put(spawned.child(), spawned);
         spawnedByCall.put(spawned.callId(), spawned);
         run.delegatedTo.add(spawned.name());
+        latestByName.put(Text.key(spawned.name()), spawned.child());
       }
       case Entry.Answered answered -> answer(answered, at);
       case Entry.Compacted compacted -> compact(compacted.summary(), compacted.room());
@@ -145,6 +149,14 @@ public final class Transcript {
       }
       case Entry.Asked asked -> questions.put(asked.id(), asked);
       case Entry.Decided decided -> questions.remove(decided.id());
+      case Entry.Checkpoint mark ->
+          checkpoints.add(
+              new Checkpoints.Saved(
+                  new Checkpoint(mark.prompt(), mark.micros()),
+                  history.messages(),
+                  deliveredContext()));
+      case Entry.Rewound rewound -> rewind(checkpoints.takeBackTo(rewound.micros()));
+      case Entry.Withdrawn unused -> undelivered.removeIf(mail -> mail.kind() == Mail.Kind.PROMPT);
       case Entry.End end -> end(end.outcome());
     }
   }
@@ -167,6 +179,9 @@ public final class Transcript {
 
   /** Context goes first, so that siblings' requests start alike. */
   private void open(long at) {
+    if (undelivered.isEmpty()) {
+      return;
+    }
     undelivered.sort(Comparator.comparing(mail -> mail.kind() != Mail.Kind.CONTEXT));
     history.addUser(undelivered.stream().<Block>map(mail -> new Block.Words(mail.text())).toList());
     for (Mail mail : undelivered) {
@@ -182,6 +197,28 @@ public final class Transcript {
     }
     undelivered.clear();
     awaitsReply = true;
+  }
+
+  private Map<String, String> deliveredContext() {
+    Map<String, String> delivered = new LinkedHashMap<>(context);
+    undelivered.forEach(mail -> delivered.remove(mail.key(), mail.text()));
+    return delivered;
+  }
+
+  /** Standing facts stay as they are now, so those that the older messages lack are told again. */
+  private void rewind(Checkpoints.Saved saved) {
+    history.replace(saved.messages());
+    undelivered.clear();
+    unanswered.clear();
+    prompts.clear();
+    refused = List.of();
+    lastOutcome = null;
+    context.forEach(
+        (key, text) -> {
+          if (!text.equals(saved.context().get(key))) {
+            undelivered.add(new Mail(Mail.Kind.CONTEXT, key, text, null));
+          }
+        });
   }
 
   /** A prompt that was cut or withheld must not come back with the next summary. */
@@ -270,9 +307,7 @@ public final class Transcript {
                     .collect(joining());
     Stream<String> texts =
         Stream.of(
-                context.values().stream()
-                    .filter(
-                        text -> undelivered.stream().noneMatch(mail -> mail.text().equals(text))),
+                deliveredContext().values().stream(),
                 prompts.stream(),
                 Stream.of(
                     "<system-reminder>\nYour history was replaced by this summary of it. Go on from where it ends.\n\n"
@@ -404,8 +439,16 @@ public final class Transcript {
     return Map.copyOf(commands);
   }
 
-  public long undeliveredPrompts() {
-    return undelivered.stream().filter(mail -> mail.kind() == Mail.Kind.PROMPT).count();
+  public List<String> unreadPrompts() {
+    return undelivered.stream()
+        .filter(mail -> mail.kind() == Mail.Kind.PROMPT)
+        .map(Mail::text)
+        .toList();
+  }
+
+  /** The id of the latest child of this name; any other text as it is. */
+  public String childNamed(String nameOrId) {
+    return latestByName.getOrDefault(Text.key(nameOrId), nameOrId);
   }
 
   /** The tokens that no summary can replace. */

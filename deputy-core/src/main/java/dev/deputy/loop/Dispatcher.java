@@ -1,6 +1,7 @@
 package dev.deputy.loop;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Json;
 import dev.deputy.event.Event;
 import dev.deputy.event.Tally;
 import dev.deputy.journal.Entry;
@@ -23,6 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Gets every call of a reply its result. Calls that change nothing run side by side; the others in
@@ -165,7 +168,13 @@ public record Dispatcher(
       events.emit(
           header ->
               new Event.Answered(
-                  header, call, new ToolResult(content, result.error(), result.data())));
+                  header, call, new ToolResult(content, result.error(), masked(result.data()))));
     }
+  }
+
+  private @Nullable JsonNode masked(@Nullable JsonNode data) {
+    String text = data == null ? "" : Json.write(data);
+    String safe = mask.apply(text);
+    return safe.equals(text) ? data : Json.parseOrMissing(safe);
   }
 }

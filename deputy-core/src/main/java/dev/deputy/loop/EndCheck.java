@@ -48,7 +48,7 @@ public record EndCheck(
 
   /** The ending; empty if the agent was given more to do. */
   Optional<Stop> judge() throws InterruptedException {
-    if (!scope.info().isMain() && commands.awaitBackground()) {
+    if (commands.awaitBackground()) {
       return Optional.empty();
     }
     String report = log.read(transcript -> transcript.run().report);

@@ -9,12 +9,12 @@ import dev.deputy.process.Sandbox.Access;
 import dev.deputy.process.Sandbox.Area;
 import dev.deputy.process.SystemFiles;
 import dev.deputy.settings.SandboxSettings;
+import dev.deputy.util.Folders;
 import dev.deputy.util.NameIndex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -65,9 +65,10 @@ public record Confinement(
                 .flatMap(root -> Stream.of(root, Disk.projectRoot(root).resolve(".git")))
             : Stream.empty();
     List<Path> visible =
-        outermost(
+        Folders.outermost(
             Stream.of(folders.stream(), readable.stream(), named(), repositories)
-                .flatMap(paths -> paths));
+                .flatMap(paths -> paths)
+                .toList());
     List<Area> areas = new ArrayList<>();
     Stream.concat(
             SystemFiles.of(limits.workingFolder().host()).stream()
@@ -93,19 +94,6 @@ public record Confinement(
                     : Stream.empty());
   }
 
-  private static List<Path> outermost(Stream<Path> paths) {
-    List<Path> kept = new ArrayList<>();
-    paths
-        .sorted(Comparator.comparingInt(Path::getNameCount))
-        .forEach(
-            path -> {
-              if (kept.stream().noneMatch(path::startsWith)) {
-                kept.add(path);
-              }
-            });
-    return kept;
-  }
-
   private Sandbox forWork() throws IOException {
     boolean forAll = settings.enabled();
     WorkingFolder.Isolation worktree = limits.workingFolder().worktree();
@@ -120,12 +108,13 @@ public record Confinement(
     }
     // Named again because the sandbox has a /tmp of its own, and they may lie in the real one.
     if (!open) {
-      outermost(
+      Folders.outermost(
               Stream.of(
                       folders.stream(),
                       readable.stream(),
                       named().filter(path -> path.startsWith("/tmp")))
-                  .flatMap(paths -> paths))
+                  .flatMap(paths -> paths)
+                  .toList())
           .forEach(folder -> add(folder, Access.READ, areas));
     }
     if (worktree != null) {
@@ -150,7 +139,8 @@ public record Confinement(
       }
     }
     hide(
-        outermost(Stream.concat(folders.stream(), named().filter(Files::isDirectory))),
+        Folders.outermost(
+            Stream.concat(folders.stream(), named().filter(Files::isDirectory)).toList()),
         false,
         areas);
     return new Sandbox(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.Disk;
 import dev.deputy.process.Sandbox;
 import dev.deputy.stored.Draft;
+import dev.deputy.util.Folders;
 import dev.deputy.util.NameIndex;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,11 +77,7 @@ record DeniedPaths(List<Rule> rules, WorkingFolder workingFolder, NameIndex inde
               .filter(Files::isDirectory)
               .distinct()
               .toList();
-      roots.stream()
-          .filter(
-              root ->
-                  roots.stream()
-                      .noneMatch(outer -> deep && !outer.equals(root) && root.startsWith(outer)))
+      (deep ? Folders.outermost(roots) : roots)
           .forEach(
               root ->
                   searches

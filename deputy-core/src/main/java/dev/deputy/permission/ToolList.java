@@ -1,6 +1,5 @@
 package dev.deputy.permission;
 
-import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolNames;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +56,7 @@ public final class ToolList {
   /** Whether the call stays within its tool's entries. */
   public boolean covers(Action action) {
     List<Rule> scopes = scopes(action.tool());
-    boolean shell = action.effect() instanceof Effect.Runs;
+    boolean shell = action.tool().equals("Bash");
     return scopes.isEmpty()
         || action.needs().stream()
             .allMatch(

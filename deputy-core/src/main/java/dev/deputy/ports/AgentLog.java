@@ -2,6 +2,7 @@ package dev.deputy.ports;
 
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
+import java.time.Duration;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,11 @@ public interface AgentLog {
 
   <T extends @Nullable Object> T read(Function<Transcript, T> query);
 
-  void await(Predicate<Transcript> done) throws InterruptedException;
+  default void await(Predicate<Transcript> done) throws InterruptedException {
+    await(done, Duration.ofNanos(Long.MAX_VALUE));
+  }
+
+  void await(Predicate<Transcript> done, Duration atMost) throws InterruptedException;
 
   /** Sends the runtime's words, which the agent must answer. */
   void note(String about, String text);

@@ -5,8 +5,7 @@ import dev.deputy.tool.ToolResult;
 /** What the end of a run needs of its agent's shell. */
 public interface Commands {
   /**
-   * Waits for a background command to end, for as long as any keeps printing. Says whether the
-   * agent now has something to read.
+   * Waits a little for the background commands. Says whether the agent now has something to read.
    */
   boolean awaitBackground() throws InterruptedException;
 

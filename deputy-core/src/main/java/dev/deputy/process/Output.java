@@ -14,18 +14,20 @@ public final class Output {
 
   /** The whole output if it fits in this many bytes, else its two ends. */
   public static String ends(Path file, int maxBytes) throws IOException {
-    if (!Files.exists(file)) {
-      return "";
-    }
+    return Files.exists(file) ? ends(file, 0, file.toFile().length(), maxBytes) : "";
+  }
+
+  /** The same, for a part of it. */
+  public static String ends(Path file, long from, long to, int maxBytes) throws IOException {
     try (var in = new RandomAccessFile(file.toFile(), "r")) {
-      long size = in.length();
+      long size = to - from;
       return size <= maxBytes
-          ? read(in, 0, (int) size)
-          : read(in, 0, maxBytes / 3)
+          ? read(in, from, (int) size)
+          : read(in, from, maxBytes / 3)
               + "\n["
               + Text.grouped(size - maxBytes)
               + " bytes left out]\n"
-              + read(in, size - maxBytes + maxBytes / 3, maxBytes - maxBytes / 3);
+              + read(in, to - maxBytes + maxBytes / 3, maxBytes - maxBytes / 3);
     }
   }
 

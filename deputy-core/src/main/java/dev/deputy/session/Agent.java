@@ -16,6 +16,7 @@ import dev.deputy.ports.User;
 import dev.deputy.tools.Toolbox;
 import dev.deputy.tools.delegation.Mentions;
 import dev.deputy.tools.delegation.Reports;
+import dev.deputy.tools.shell.BackgroundCommands;
 import dev.deputy.tools.shell.ShellSession;
 import dev.deputy.tools.skill.Skills;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Agent {
       User user,
       Toolbox toolbox,
       ShellSession shell,
+      BackgroundCommands background,
       Skills skills,
       Briefing briefing,
       Mentions mentions,

@@ -44,8 +44,14 @@ sealed interface Command<R> {
 
   record Answer(String id, Decision decision) implements Request<Boolean> {}
 
-  /** Keeps the idle main agent from running until {@link Compacted}. */
-  record Compact() implements Request<Boolean> {}
+  /** Keeps the idle main agent from running until {@link ReleaseMain}. */
+  record HoldMain() implements Request<Boolean> {}
+
+  /** Takes back the prompts that a stopped main agent has not read. */
+  record Withdraw() implements Request<List<String>> {}
+
+  /** Runs the idle main agent, if it has something to read. */
+  record Wake() implements Command<Boolean> {}
 
   record SetModel(RunSpec spec) implements Request<Boolean> {}
 
@@ -86,7 +92,8 @@ sealed interface Command<R> {
   /**
    * Gives the descendant's run, if it has one. The mail is delivered unless that run is stopping.
    */
-  record Steer(Agent sender, String to, Entry.Mail mail) implements Command<Optional<Steered>> {}
+  record Steer(Agent sender, String to, Entry.Mail mail, Subagents.Sender from)
+      implements Command<Optional<Steered>> {}
 
   /** A message's way to a running agent. */
   record Steered(String id, Run run, boolean delivered) {}
@@ -119,7 +126,7 @@ sealed interface Command<R> {
   record End(Agent agent, Outcome outcome, Entry.@Nullable Mail report)
       implements Command<Boolean> {}
 
-  record Compacted() implements Command<Boolean> {}
+  record ReleaseMain() implements Command<Boolean> {}
 
   record EndErrand(Cancellation errand) implements Command<Boolean> {}
 }

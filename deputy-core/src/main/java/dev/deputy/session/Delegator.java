@@ -213,11 +213,16 @@ record Delegator(
   public Delivery send(String to, String text, String callId, Sender sender)
       throws InterruptedException {
     var mail = Entry.Mail.prompt(project.withoutKeys(text));
-    Command.Steered steered = commands.submit(new Command.Steer(parent, to, mail)).orElse(null);
+    String target =
+        parent.descendants().anyMatch(agent -> agent.info.name().equals(to))
+            ? to
+            : parent.log.read(transcript -> transcript.childNamed(to));
+    Command.Steered steered =
+        commands.submit(new Command.Steer(parent, target, mail, sender)).orElse(null);
     if (steered != null && steered.delivered()) {
       return new Delivery(steered.id(), false);
     }
-    String id = steered == null ? to : steered.id();
+    String id = steered == null ? target : steered.id();
     if (steered != null) {
       steered.run().outcome().join();
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.event.Outcome;
 import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Entry;
@@ -193,7 +194,15 @@ final class Intake {
 
   Subagents.Child fork(String task) throws InterruptedException {
     hear(task, true);
-    return delegator.start(SpawnRequest.of(SpawnRequest.FORK, task, SpawnRequest.Reporting.MAIL));
+    Subagents.Child fork =
+        delegator.start(SpawnRequest.of(SpawnRequest.FORK, task, SpawnRequest.Reporting.MAIL));
+    main.log.tell(
+        "fork " + fork.info().id(),
+        "The user forked this conversation as "
+            + fork.info().id()
+            + ", for this task, which is not yours: "
+            + Text.line(task, 500));
+    return fork;
   }
 
   Subagents.Delivery message(String to, String text) throws InterruptedException {

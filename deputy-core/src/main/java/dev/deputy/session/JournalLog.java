@@ -4,6 +4,7 @@ import dev.deputy.journal.Entry;
 import dev.deputy.journal.Journal;
 import dev.deputy.journal.Transcript;
 import dev.deputy.ports.AgentLog;
+import java.time.Duration;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -49,11 +50,11 @@ final class JournalLog implements AgentLog {
   }
 
   @Override
-  public void await(Predicate<Transcript> done) throws InterruptedException {
+  public void await(Predicate<Transcript> done, Duration atMost) throws InterruptedException {
     lock.lock();
     try {
-      while (!done.test(transcript)) {
-        changed.await();
+      for (long left = atMost.toNanos(); left > 0 && !done.test(transcript); ) {
+        left = changed.awaitNanos(left);
       }
     } finally {
       lock.unlock();

@@ -8,16 +8,20 @@ import dev.deputy.base.Json;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.event.BackgroundCommand;
+import dev.deputy.event.Checkpoint;
 import dev.deputy.event.ContextUse;
 import dev.deputy.event.Decision;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.hook.Hook;
+import dev.deputy.journal.Entry;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.journal.Transcript;
 import dev.deputy.loop.Compaction;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
+import dev.deputy.ports.Cancellation;
 import dev.deputy.ports.Cancellation.Stop;
 import dev.deputy.ports.Slot;
 import dev.deputy.ports.Subagents;
@@ -31,13 +35,12 @@ import dev.deputy.settings.SavedRules;
 import dev.deputy.spi.AgentTask;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tools.Toolbox;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
@@ -46,7 +49,7 @@ import java.util.stream.Stream;
  */
 public final class LiveSession {
   private final Project project;
-  private final boolean ownsProject;
+
   private final SessionState state;
   private final SessionThreads threads = new SessionThreads();
   private final CommandQueue commands = new CommandQueue();
@@ -55,8 +58,7 @@ public final class LiveSession {
   private final Wiring wiring;
   private final Agent main;
   private final Intake intake;
-  private final AtomicBoolean closing = new AtomicBoolean();
-  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private final Shutdown shutdown;
 
   LiveSession(
       Project project,
@@ -66,7 +68,7 @@ public final class LiveSession {
       RunSpec spec,
       JournalLog log) {
     this.project = project;
-    this.ownsProject = ownsProject;
+
     this.state = state;
     this.stream =
         new EventStream(state.info, project.options.listeners, project.host.clock(), threads);
@@ -88,6 +90,19 @@ public final class LiveSession {
             spec,
             log);
     this.intake = new Intake(project, commands, main, wiring.delegator(main));
+    this.shutdown =
+        new Shutdown(
+            commands,
+            threads,
+            main,
+            intake,
+            () -> {
+              stream.heard().join();
+              state.folder.close();
+              if (ownsProject) {
+                project.close();
+              }
+            });
     var tree =
         new Tree(
             wiring.loader,
@@ -222,7 +237,56 @@ public final class LiveSession {
   /** Stops one subagent or background command. False if it is not running. */
   public boolean stop(String id) {
     return stop(id, new Stop(Outcome.Reason.STOPPED_BY_USER, "stopped by the user"))
-        || main.parts().shell().stop(id);
+        || agents().anyMatch(agent -> agent.parts().background().stop(id));
+  }
+
+  private Stream<Agent> agents() {
+    return Stream.concat(Stream.of(main), main.descendants());
+  }
+
+  public List<BackgroundCommand> commands() {
+    return agents().flatMap(agent -> agent.parts().background().list().stream()).toList();
+  }
+
+  public List<String> withdraw() {
+    return commands.submit(new Command.Withdraw());
+  }
+
+  public List<Checkpoint> checkpoints() {
+    return main.log.read(transcript -> transcript.checkpoints.list());
+  }
+
+  public List<Path> rewind(Checkpoint to, boolean files) throws IOException, InterruptedException {
+    return this.<List<Path>, IOException>holdingMain(
+        () -> {
+          if (!main.children.isEmpty()) {
+            throw new DeputyException(
+                "Subagents are at work. Stop them or let them finish, then rewind.");
+          }
+          if (!checkpoints().contains(to)) {
+            throw new DeputyException("That prompt is not in this conversation.");
+          }
+          List<Path> restored =
+              files
+                  ? project.sessions.changes(state.folder.path(), state.cwd).undo(to.changes())
+                  : List.of();
+          main.log.append(new Entry.Rewound(to.micros()));
+          return restored;
+        });
+  }
+
+  private <T, E extends Exception> T holdingMain(Cancellation.Work<T, E> work)
+      throws E, InterruptedException {
+    return heard(
+        errands.<T, E>run(
+            () -> {
+              commands.submit(new Command.HoldMain());
+              try {
+                return work.get();
+              } finally {
+                commands.submit(new Command.ReleaseMain());
+              }
+            }));
   }
 
   private boolean stop(String id, Stop why) {
@@ -264,16 +328,8 @@ public final class LiveSession {
   }
 
   public boolean compact(String focus) throws ModelException, InterruptedException {
-    return heard(
-        errands.<Boolean, ModelException>run(
-            () -> {
-              commands.submit(new Command.Compact());
-              try {
-                return main.parts().compaction().compact(Compaction.Trigger.USER, focus);
-              } finally {
-                commands.submit(new Command.Compacted());
-              }
-            }));
+    return this.<Boolean, ModelException>holdingMain(
+        () -> main.parts().compaction().compact(Compaction.Trigger.USER, focus));
   }
 
   public String ask(String instructions, String question)
@@ -386,69 +442,10 @@ public final class LiveSession {
   }
 
   public void close() {
-    end(Stop.INTERRUPTED, Duration.ZERO);
+    shutdown.run(Stop.INTERRUPTED, Duration.ZERO);
   }
 
   public void suspend(Duration grace) {
-    end(Stop.SUSPENDED, grace);
-  }
-
-  /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
-  private void end(Stop why, Duration grace) {
-    boolean busy = main.run != null || !main.children.isEmpty();
-    if (!closing.getAndSet(true)) {
-      CompletableFuture<Void> quiet = commands.submit(new Command.Close(why));
-      Runnable cleanUp = () -> cleanUp(quiet, why, grace, busy);
-      // One of the session's own threads, as in a listener or a tool, cannot wait for itself.
-      if (threads.includeCurrent()) {
-        SessionThreads.startOutside(cleanUp);
-      } else {
-        cleanUp.run();
-      }
-    }
-    if (!threads.includeCurrent()) {
-      closed.join();
-    }
-  }
-
-  private void cleanUp(CompletableFuture<Void> quiet, Stop why, Duration grace, boolean wasBusy) {
-    boolean interrupted = Thread.interrupted();
-    boolean suspending = why.equals(Stop.SUSPENDED);
-    Agent.Parts parts = main.parts();
-    try {
-      if (suspending
-          && quiet
-              .thenApply(unused -> false)
-              .completeOnTimeout(true, grace.toMillis(), TimeUnit.MILLISECONDS)
-              .join()) {
-        commands.submit(new Command.CutOff());
-      }
-      quiet.join();
-      parts.shell().stopAll(suspending);
-      if (wasBusy && main.scope.hasStartedProcesses()) {
-        parts.shell().sweep();
-      }
-      if (intake.isOpen()) {
-        parts.hooks().fire("SessionEnd", "other", () -> Json.object("reason", "other"));
-      }
-    } catch (InterruptedException e) {
-      interrupted = true;
-    } finally {
-      try {
-        commands.shutDown();
-        parts.toolbox().close();
-        main.log.release();
-        stream.heard().join();
-        state.folder.close();
-        if (ownsProject) {
-          project.close();
-        }
-      } finally {
-        closed.complete(null);
-        if (interrupted) {
-          Thread.currentThread().interrupt();
-        }
-      }
-    }
+    shutdown.run(Stop.SUSPENDED, grace);
   }
 }

@@ -1,6 +1,7 @@
 package dev.deputy.session;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.changes.ChangeLog;
 import dev.deputy.context.Briefing;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.Entry;
@@ -9,6 +10,7 @@ import dev.deputy.ports.Cancellation.Stop;
 import dev.deputy.ports.SpawnRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Decides when the main agent runs. Only the owner thread uses it. */
@@ -20,7 +22,7 @@ final class MainRuns {
   private final Tree tree;
   private final SessionState state;
   private final Deque<Held> held = new ArrayDeque<>();
-  private boolean compacting;
+  private boolean onHold;
 
   /** Set when the user leaves agents working in the background of an idle main agent. */
   private boolean reportsWake;
@@ -43,6 +45,9 @@ final class MainRuns {
     }
     if (!prompt.text().isEmpty()) {
       state.beginPrompt(prompt.text());
+      if (main.run == null && !main.log.read(Transcript::isUnfinished)) {
+        main.log.append(new Entry.Checkpoint(prompt.text(), ChangeLog.now()));
+      }
       main.log.append(Entry.Mail.prompt(prompt.text()));
     } else if (main.log.read(Transcript::wasCutShort)) {
       main.log.note("continue", Briefing.GO_ON);
@@ -57,12 +62,31 @@ final class MainRuns {
 
   private boolean mustWait() {
     Run run = main.run;
-    return compacting || (run != null && run.isStopping());
+    return onHold || (run != null && run.isStopping());
   }
 
   private Run ensureRunning() {
     Run run = main.run;
     return run != null ? run : tree.start(main, SpawnRequest.Reporting.PROGRAM, null);
+  }
+
+  /** An agent that the user stopped stays so. */
+  void wake() {
+    Outcome last = main.log.read(Transcript::lastOutcome);
+    if (last != null && last.completed()) {
+      reportIsWaiting = true;
+      startWhatWaits();
+    }
+  }
+
+  List<String> withdraw() {
+    Run run = main.run;
+    List<String> unread =
+        run != null && !run.isStopping() ? List.of() : main.log.read(Transcript::unreadPrompts);
+    if (!unread.isEmpty()) {
+      main.log.append(new Entry.Withdrawn());
+    }
+    return unread;
   }
 
   void letReportsWake() {
@@ -94,18 +118,19 @@ final class MainRuns {
     reportIsWaiting = false;
   }
 
-  void beginCompaction() {
-    if (main.run != null || compacting) {
-      throw new DeputyException("The main agent is at work. Compact when it has finished.");
+  void hold() {
+    if (main.run != null || onHold) {
+      throw new DeputyException("The main agent is at work. Try again when it has finished.");
     }
     if (main.log.read(transcript -> !transcript.history.unanswered().isEmpty())) {
-      throw new DeputyException("The main agent has unfinished calls. Let it go on, then compact.");
+      throw new DeputyException(
+          "The main agent has unfinished calls. Let it go on, then try again.");
     }
-    compacting = true;
+    onHold = true;
   }
 
-  void endCompaction() {
-    compacting = false;
+  void release() {
+    onHold = false;
     startWhatWaits();
   }
 

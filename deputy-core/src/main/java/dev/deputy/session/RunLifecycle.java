@@ -124,7 +124,7 @@ final class RunLifecycle implements Runnable {
     parts.briefing().beginRun(draft);
     parts.skills().beginRun();
     recoverChildren();
-    parts.shell().recover();
+    parts.background().recover();
     if (!agent.info.isMain() && agent.log.read(transcript -> transcript.run().turns == 0)) {
       String context =
           parts.hooks().fire("SubagentStart", agent.info.name(), Json::object).context();
@@ -186,7 +186,10 @@ final class RunLifecycle implements Runnable {
     String worktree = null;
     try {
       worktree = release();
-      if (!othersGoOn && agent.scope.hasStartedProcesses() && agent.children.isEmpty()) {
+      if (!othersGoOn
+          && agent.scope.hasStartedProcesses()
+          && agent.children.isEmpty()
+          && (why.reason() != Reason.STOPPED_BY_USER || parts.background().list().isEmpty())) {
         parts.shell().sweep();
       }
       if (!cancellation.isSuspended()) {
@@ -197,7 +200,7 @@ final class RunLifecycle implements Runnable {
     }
     long unread =
         agent.log.read(
-            transcript -> transcript.run().turns == 0 ? 0 : transcript.undeliveredPrompts());
+            transcript -> transcript.run().turns == 0 ? 0 : transcript.unreadPrompts().size());
     end(
         new Stop(
             why.reason(),
@@ -209,10 +212,12 @@ final class RunLifecycle implements Runnable {
   private @Nullable String release() {
     slot.release();
     if (!agent.info.isMain()) {
-      parts.shell().stopAll(cancellation.isSuspended());
+      parts.background().stopAll(cancellation.isSuspended());
       parts.toolbox().close();
     }
-    return draft == null || project.worktrees().removeIfUntouched(draft) ? null : draft.describe();
+    return draft == null || project.worktrees().removeIfUntouched(draft)
+        ? null
+        : draft.describe(project.worktrees().progress(draft));
   }
 
   private boolean end(Stop ending, @Nullable String worktree) {

@@ -59,8 +59,10 @@ final class SessionOwner {
       case Command.UserWords words -> done(() -> hear(words));
       case Command.Interrupt(boolean all) -> done(() -> interrupt(all));
       case Command.Answer(String id, Decision decision) -> questions.answer(id, decision);
-      case Command.Compact() -> done(mainRuns::beginCompaction);
-      case Command.Compacted() -> done(mainRuns::endCompaction);
+      case Command.HoldMain() -> done(mainRuns::hold);
+      case Command.ReleaseMain() -> done(mainRuns::release);
+      case Command.Withdraw() -> mainRuns.withdraw();
+      case Command.Wake() -> !closed && done(mainRuns::wake);
       case Command.SetModel(RunSpec spec) -> done(() -> main.scope.setSpec(spec));
       case Command.SetMode set ->
           restricting(() -> state.setMode(requireNonNullElse(set.mode(), state.modeBeforePlan())));

@@ -3,6 +3,7 @@ package dev.deputy.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Text;
 import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.Entry;
@@ -78,9 +79,26 @@ final class Tree {
               boolean reads = !run.isStopping();
               if (reads) {
                 target.log.append(steer.mail());
+                if (steer.from() == Subagents.Sender.USER && run.reporting().reachesParent()) {
+                  tellParentOfMessage(target, steer.mail());
+                }
               }
               return new Command.Steered(target.info.id(), run, reads);
             });
+  }
+
+  /** Else the parent would take the report for an answer to its own brief. */
+  private static void tellParentOfMessage(Agent agent, Entry.Mail mail) {
+    requireNonNull(agent.parent)
+        .log
+        .tell(
+            "user to " + agent.info.id(),
+            "The user wrote to your subagent "
+                + agent.info.name()
+                + " ("
+                + agent.info.id()
+                + "): "
+                + Text.line(mail.text(), 500));
   }
 
   boolean resume(Command.Resume resume) {
@@ -109,6 +127,9 @@ final class Tree {
       throw new DeputyException(denial);
     }
     child.log.append(resume.mail());
+    if (resume.sender() == Subagents.Sender.USER) {
+      tellParentOfMessage(child, resume.mail());
+    }
     parent.log.append(
         new Entry.Spawned(
             resume.callId(),

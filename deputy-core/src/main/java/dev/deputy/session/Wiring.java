@@ -33,6 +33,7 @@ import dev.deputy.tools.delegation.Mentions;
 import dev.deputy.tools.delegation.Reports;
 import dev.deputy.tools.files.SeenFiles;
 import dev.deputy.tools.mcp.McpConnections;
+import dev.deputy.tools.shell.BackgroundCommands;
 import dev.deputy.tools.shell.ShellSession;
 import dev.deputy.tools.skill.Skills;
 import java.util.List;
@@ -100,7 +101,17 @@ final class Wiring implements AgentFactory {
     Hooks hooks = new AgentHooks(project, scope, model, events);
     Subagents subagents = delegator(agent);
     var reports = new Reports(state.folder, model);
-    var shell = new ShellSession(project, scope, log, events);
+    var background =
+        new BackgroundCommands(
+            agent.info,
+            log,
+            () -> {
+              if (agent.info.isMain() && user.isPresent()) {
+                commands.submit(new Command.Wake());
+              }
+            },
+            project::withoutKeys);
+    var shell = new ShellSession(project, scope, events, user, state.changes, background);
     var skills = new Skills(project, scope, log, events, calls, subagents);
     var mentions = new Mentions(log, events, calls, subagents);
     var servers =
@@ -116,7 +127,17 @@ final class Wiring implements AgentFactory {
             model,
             servers,
             new BuiltInTools(
-                project, scope, model, user, control, subagents, reports, shell, skills, seen));
+                project,
+                scope,
+                model,
+                user,
+                control,
+                subagents,
+                reports,
+                shell,
+                background,
+                skills,
+                seen));
     var briefing = new Briefing(project, scope, log, model, toolbox, skills::listing, seen);
     gates.complete(
         new Gates(
@@ -169,6 +190,7 @@ final class Wiring implements AgentFactory {
         user,
         toolbox,
         shell,
+        background,
         skills,
         briefing,
         mentions,

@@ -33,12 +33,17 @@ public record Draft(
     return "deputy/" + id + "/draft";
   }
 
-  public String describe() {
+  /**
+   * @param progress how much of its work is committed
+   */
+  public String describe(String progress) {
     return path()
         + " (branch "
         + branch()
         + ", base "
         + base.substring(0, 10)
+        + "; "
+        + progress
         + (Files.exists(path().resolve(".gitmodules"))
             ? "; its submodules are not checked out"
             : "")

@@ -29,6 +29,7 @@ import dev.deputy.tools.files.ReadTool;
 import dev.deputy.tools.files.SeenFiles;
 import dev.deputy.tools.files.WriteTool;
 import dev.deputy.tools.mcp.ResourceTool;
+import dev.deputy.tools.shell.BackgroundCommands;
 import dev.deputy.tools.shell.BashTool;
 import dev.deputy.tools.shell.ShellSession;
 import dev.deputy.tools.skill.SkillTool;
@@ -49,6 +50,7 @@ public record BuiltInTools(
     Subagents subagents,
     Reports reports,
     ShellSession shell,
+    BackgroundCommands background,
     Skills skills,
     SeenFiles seen) {
   /** Null if the tool would be of no use here. */
@@ -62,7 +64,7 @@ public record BuiltInTools(
               () -> project.catalog(scope.changedAt()),
               project.modelNames::isAlias);
       case "SendMessage" -> new SendMessageTool(subagents);
-      case "TaskStop" -> new TaskStopTool(subagents, shell);
+      case "TaskStop" -> new TaskStopTool(subagents, background);
       // Read stays under the general bound, so that it can say where to go on.
       case "Read" ->
           new ReadTool(
@@ -73,7 +75,7 @@ public record BuiltInTools(
       case "Edit" -> new EditTool(seen);
       case "Glob" -> new GlobTool();
       case "Grep" -> new GrepTool();
-      case "Bash" -> new BashTool(shell, project.host);
+      case "Bash" -> new BashTool(shell, background, project.host);
       case "TodoWrite" -> new TodoTool();
       case "NotebookEdit" -> new NotebookEditTool(seen);
       case "WebFetch" -> new WebFetchTool(project.host, this::isAllowedByName);

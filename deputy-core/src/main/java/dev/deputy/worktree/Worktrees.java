@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.process.Git;
@@ -234,6 +235,22 @@ public record Worktrees(Map<String, String> env) implements Drafts {
             "logs/refs/heads/deputy/" + draft.id())
         .map(common::resolve)
         .toList();
+  }
+
+  /** How much of the draft is committed, in words. */
+  public String progress(Draft draft) {
+    try {
+      var git = new Git(intact(draft).path(), env);
+      long commits = Long.parseLong(git.run("rev-list", "--count", draft.base() + "..HEAD"));
+      return commits == 0
+          ? "not committed"
+          : Text.count(commits, "commit")
+              + (git.run("status", "--porcelain").isEmpty()
+                  ? ""
+                  : ", and changes that are not committed");
+    } catch (IOException | DeputyException e) {
+      return "git cannot tell what is committed";
+    }
   }
 
   /**

@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.deputy.Deputy;
 import dev.deputy.Session;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.batch.Batch;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.Decision;
+import dev.deputy.journal.Entry;
 import dev.deputy.journal.Journal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -38,7 +42,14 @@ class StoredFormatsTest extends EngineTest {
       assertThat(deputy.resume(SESSION).run("Go on").completed()).isTrue();
     }
     assertThat(lastText("main")).contains("GIST", "again");
-    assertThat(lastText("w")).contains("żółć 合同", "signature", "More");
+    assertThat(lastText("w")).contains("żółć 合同", "More");
+    // Thinking is signed for the old tools, so it is read but not sent again.
+    List<Entry> entries = new ArrayList<>();
+    Journal.read(
+        bench.path("~/.deputy/sessions/" + SESSION + "/a000000000001.jsonl"),
+        100,
+        (entry, unused) -> entries.add(entry));
+    assertThat(Json.write(entries)).contains("signature");
   }
 
   @Test

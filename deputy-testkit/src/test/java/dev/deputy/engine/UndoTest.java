@@ -1,12 +1,15 @@
 package dev.deputy.engine;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.deputy.Deputy;
 import dev.deputy.Session;
 import dev.deputy.base.Disk;
+import dev.deputy.event.Checkpoint;
 import dev.deputy.event.Outcome;
+import dev.deputy.model.Message;
 import dev.deputy.stored.AgentChanges;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -119,10 +122,16 @@ class UndoTest extends EngineTest {
   }
 
   @Test
-  void aFileThatBecameAFolderIsInTheDiffAndStopsTheUndo() throws Exception {
+  void aFileThatBecameAFolderComesBackUnlessTheUserPutSomethingThere() throws Exception {
     fixerRuns("rm a.txt; mkdir a.txt; echo x > a.txt/b");
     assertThat(changes().diff("fixer")).contains("--- a/a.txt\n+++ /dev/null");
+    Path mine = bench.write("a.txt/mine", "x");
     assertThatThrownBy(() -> changes().undo("fixer")).hasMessageContaining("a.txt (something else");
+    Files.delete(mine);
+    changes().undo("fixer");
+    assertThat(bench.read("a.txt")).startsWith("1\n2");
+    changes().undo("undo");
+    assertThat(bench.read("a.txt/b")).isEqualTo("x\n");
   }
 
   @Test
@@ -130,8 +139,8 @@ class UndoTest extends EngineTest {
     bench.write("private.txt", "PLUM");
     fixerRuns("touch new.txt");
     assertThat(Disk.list(session.folder().resolve("changes")))
-        .hasSize(2)
-        .allSatisfy(file -> assertThat(file).content().doesNotContain("PLUM"));
+        .isNotEmpty()
+        .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain("PLUM"));
   }
 
   @Test
@@ -148,5 +157,55 @@ class UndoTest extends EngineTest {
     other.get();
     assertThatThrownBy(() -> changes().undo("fixer"))
         .hasMessageContaining("theirs.txt (another agent's command");
+  }
+
+  @Test
+  void rewindTakesBackFilesAndWordsButKeepsFactsLimitsAndSpending() throws Exception {
+    model.agent("main").says("first").delegates("fixer", "x").says("SECOND-ANSWER");
+    model.agent("fixer").calls("Bash", command("echo new > a.txt")).says("r");
+    session.run("ONE");
+    bench.write("CLAUDE.md", "A-LATER-RULE");
+    session.run("TWO");
+    session.deny(List.of("Agent"));
+    long spent = session.spent().total();
+    assertThat(session.checkpoints()).extracting(Checkpoint::prompt).containsExactly("ONE", "TWO");
+    assertThat(session.rewind(session.checkpoints().getLast(), true))
+        .containsExactly(bench.path("a.txt"));
+    assertThat(bench.read("a.txt")).startsWith("1\n2");
+    session.close();
+    session = deputy.resume(session.id());
+    assertThat(session.isUnfinished()).isFalse();
+    assertThat(session.spent().total()).isEqualTo(spent);
+    session.run("THREE");
+    assertThat(lastText("main"))
+        .contains("ONE", "first", "A-LATER-RULE", "THREE")
+        .doesNotContain("TWO", "SECOND-ANSWER");
+    assertThat(model.requests("fixer")).hasSize(2);
+    session.rewind(session.checkpoints().getFirst(), false);
+    session.run("FOUR");
+    assertThat(model.lastRequest("main").messages())
+        .singleElement()
+        .extracting(Message::text)
+        .asString()
+        .contains("Working folder", "A-LATER-RULE", "FOUR")
+        .doesNotContain("ONE");
+  }
+
+  @Test
+  void aRewindThatCannotRestoreAFileKeepsTheConversation() throws Exception {
+    model.agent("main").calls("Bash", command("echo new > a.txt")).says("ok");
+    session.run("ONE");
+    bench.write("a.txt", "mine\n");
+    assertThatThrownBy(() -> session.rewind(session.checkpoints().getFirst(), true))
+        .hasMessageContaining("a.txt");
+    assertThat(session.checkpoints()).hasSize(1);
+  }
+
+  @Test
+  void whatVerifyChangesIsUndoneToo() throws Exception {
+    bench.agent("fixer", "verify: echo formatted > a.txt");
+    fixerRuns("ls");
+    changes().undo("fixer");
+    assertThat(bench.read("a.txt")).startsWith("1\n2");
   }
 }

@@ -8,7 +8,7 @@ import dev.deputy.tool.ToolResult;
 
 /** Steers a running subagent, or resumes a finished one. */
 public record SendMessageTool(Subagents subagents) implements BuiltInTool<SendMessageTool.Input> {
-  record Input(@Doc("Its agentId") String to, String message) {}
+  record Input(@Doc("Its agentId, or its name for its latest run") String to, String message) {}
 
   private static final Declaration<Input> DECLARATION =
       Declaration.of(

@@ -4,15 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Doc;
 import dev.deputy.base.Text;
+import dev.deputy.event.BackgroundCommand;
 import dev.deputy.ports.BuiltInTool;
 import dev.deputy.ports.Subagents;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
-import dev.deputy.tools.shell.ShellSession;
+import dev.deputy.tools.shell.BackgroundCommands;
 import java.util.stream.Stream;
 
 /** Stops a subagent with all below it, or a background command. */
-public record TaskStopTool(Subagents subagents, ShellSession shell)
+public record TaskStopTool(Subagents subagents, BackgroundCommands commands)
     implements BuiltInTool<TaskStopTool.Input> {
   record Input(@Doc("An agentId or task_id") String task_id) {}
 
@@ -29,13 +30,13 @@ public record TaskStopTool(Subagents subagents, ShellSession shell)
 
   @Override
   public ToolResult run(Input input, ToolContext context) {
-    if (subagents.stop(input.task_id) || shell.stop(input.task_id)) {
+    if (subagents.stop(input.task_id) || commands.stop(input.task_id)) {
       return ToolResult.ok("Stopped.");
     }
     String running =
         Stream.concat(
                 subagents.running().stream().map(agent -> agent.id() + " (" + agent.name() + ")"),
-                shell.running().stream())
+                commands.list().stream().map(BackgroundCommand::id))
             .collect(joining(", "));
     return ToolResult.error(
         input.task_id

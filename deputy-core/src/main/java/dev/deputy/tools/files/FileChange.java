@@ -43,7 +43,15 @@ public final class FileChange {
         () -> {
           boolean exists = Files.exists(file);
           boolean current = !exists || seen.isCurrent(file);
-          byte[] content = changed(file, editor);
+          var texts = new String[] {"", ""};
+          byte[] content =
+              changed(
+                  file,
+                  (same, old) -> {
+                    texts[0] = old == null ? "" : old.text();
+                    texts[1] = editor.apply(same, old);
+                    return texts[1];
+                  });
           // A link may have been swapped while the call waited for approval.
           if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
             return ToolResult.error(path + " now leads somewhere that you may not change.");
@@ -56,7 +64,14 @@ public final class FileChange {
           return ToolResult.ok((exists ? "Updated " : "Created ") + Disk.shown(context.cwd(), file))
               .withData(
                   Json.object(
-                      "type", exists ? "update" : "create", "filePath", file, "success", true));
+                      "type",
+                      exists ? "update" : "create",
+                      "filePath",
+                      file,
+                      "success",
+                      true,
+                      "structuredPatch",
+                      Patch.between(texts[0], texts[1])));
         });
   }
 

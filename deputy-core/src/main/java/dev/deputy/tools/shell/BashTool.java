@@ -16,13 +16,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a shell command, with a time limit and bounded output. */
-public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.Input> {
+public record BashTool(Shell shell, BackgroundCommands background, Host host)
+    implements BuiltInTool<BashTool.Input> {
   /** How the calling agent's commands are started. */
   public interface Shell {
     /** Starts the command in the agent's folder, environment and sandbox. */
@@ -30,9 +31,6 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
 
     /** Takes keys out of output that is kept. */
     void scrub(Path output) throws IOException;
-
-    /** Runs the wait beside the agent, tells it of the result, and gives the task's id. */
-    String inBackground(String command, Path output, Callable<ToolResult> wait);
   }
 
   /**
@@ -47,7 +45,7 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
       String command,
       @Doc("Milliseconds; default 120000, at most 600000") @Nullable Long timeout,
       @Doc("What it does, in a few words") @Nullable String description,
-      @Doc("For servers and watchers: returns at once, and runs until TaskStop or your end")
+      @Doc("For servers and long jobs: returns at once, and tells you when it ends")
           @Nullable Boolean run_in_background) {}
 
   private static final Declaration<Input> DECLARATION =
@@ -57,6 +55,12 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
           Input.class);
   static final String LEFTOVERS =
       "[It left processes running, which were killed. For a server, use run_in_background.]";
+
+  /**
+   * A tool of its own for waiting would add to every request, and an agent whose file lists Bash
+   * would lack it.
+   */
+  private static final Pattern WAIT = Pattern.compile("\\s*wait\\s+(b[0-9a-f]{12})\\s*");
 
   private static final long MAX_OUTPUT_BYTES = 5L << 30;
   private static final Duration CHECK_EVERY = Duration.ofMillis(250);
@@ -78,7 +82,7 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
 
   @Override
   public Effect effect(Input input, ToolContext context) {
-    return new Effect.Runs(input.command);
+    return WAIT.matcher(input.command).matches() ? Effect.NONE : new Effect.Runs(input.command);
   }
 
   @Override
@@ -87,6 +91,10 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
         input.timeout == null || input.timeout < 1
             ? host.number("BASH_DEFAULT_TIMEOUT_MS", 120_000, 1)
             : Math.min(input.timeout, host.number("BASH_MAX_TIMEOUT_MS", 600_000, 1));
+    Matcher wait = WAIT.matcher(input.command);
+    if (wait.matches()) {
+      return background.await(wait.group(1), Duration.ofMillis(millis));
+    }
     Path output = context.newOutputFile();
     Started job =
         shell.start(
@@ -95,12 +103,18 @@ public record BashTool(Shell shell, Host host) implements BuiltInTool<BashTool.I
       return finish(job, input.command, output, Duration.ofMillis(millis), false);
     }
     String id =
-        shell.inBackground(
+        background.start(
             input.command,
             output,
             () -> finish(job, input.command, output, BACKGROUND_LIMIT, true));
     return ToolResult.ok(
-            "Started in the background. task_id: " + id + ". Its output goes to " + output)
+            "Started in the background. task_id: "
+                + id
+                + ". Its output goes to "
+                + output
+                + "\nThe command `wait "
+                + id
+                + "` waits for its end, or at the timeout gives its new output.")
         .withData(Json.object("backgroundTaskId", id));
   }
 

@@ -319,8 +319,8 @@ public final class Skills {
   }
 
   /**
-   * The skill that a prompt of the form {@code /name arguments} names. It throws if there is no
-   * such skill or file.
+   * The skill that a prompt of the form {@code /name arguments} names. A lone word that names none
+   * throws.
    */
   public Optional<Skill> invokedBy(String prompt) {
     String word = prompt.split("\\s+", 2)[0];
@@ -331,7 +331,11 @@ public final class Skills {
     }
     Optional<Skill> skill = find(word).filter(Skill::isForUser);
     if (skill.isEmpty() && !Files.exists(Path.of(word))) {
-      throw missing(word, Skill::isForUser);
+      // With more words, it may be a route such as /login.
+      if (word.equals(prompt)) {
+        throw missing(word, Skill::isForUser);
+      }
+      events.notice("No skill or command is named " + word + ", so the model gets this as text.");
     }
     return skill;
   }
