@@ -3,6 +3,7 @@ package dev.deputy.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.deputy.base.Disk;
+import dev.deputy.testkit.Script;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,5 +83,18 @@ class EvalTest extends ProgramTest {
     assertThat(run("", "diff").out()).contains("-old\n+new");
     assertThat(run("", "undo", "main").out()).contains("a.txt (changed while its command ran)");
     assertThat(bench.read("a.txt")).isEqualTo("old\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"**PASS** It is polite.,0", "FAIL. It would PASS with a greeting.,1"})
+  void theJudgesFirstWordDecides(String verdict, int status) throws Exception {
+    bench.write(".claude/evals/a.yaml", "prompt: Hi\nexpect: {judge: It is polite.}\n");
+    model
+        .agent("main")
+        .then(
+            request ->
+                Script.text(
+                    request.text().contains("Criterion: It is polite.") ? verdict : "Hello"));
+    assertThat(run("", "eval", "--report", "report").status()).isEqualTo(status);
   }
 }

@@ -1,0 +1,4 @@
+prompt: Review contracts/najem.docx.
+agent: contract-reviewer
+expect:
+  answer: ['"notice_days":\s*90', 'przedłuża']

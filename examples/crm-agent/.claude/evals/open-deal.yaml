@@ -1,0 +1,4 @@
+prompt: What is open with Żytko?
+expect:
+  delegatesTo: [crm]
+  answer: ['(?i)second oven', '48\D?000']
