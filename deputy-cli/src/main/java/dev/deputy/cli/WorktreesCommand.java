@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.deputy.Deputy;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
+import dev.deputy.cli.io.DraftActions;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Table;
@@ -34,7 +34,7 @@ final class WorktreesCommand {
                 draft.exists()
                     ? (new String(worktrees.diff(draft, true), UTF_8).strip()
                             + " "
-                            + ignored(worktrees, draft))
+                            + DraftActions.ignored(worktrees, draft))
                         .strip()
                     : "its folder is gone");
           }
@@ -50,30 +50,9 @@ final class WorktreesCommand {
         }
         case "apply" -> {
           Draft draft = named(drafts, arguments);
-          try {
-            worktrees.apply(draft);
-          } catch (IOException e) {
-            throw new DeputyException(
-                "Nothing was changed: "
-                    + e.getMessage()
-                    + ". Merge by hand from "
-                    + draft.path()
-                    + ".",
-                e);
-          }
-          String left = ignored(worktrees, draft);
-          if (!left.isEmpty()) {
-            io.warn(
-                "not copied "
-                    + left
-                    + ". Copy what you need from "
-                    + draft.path()
-                    + " before you discard it.");
-          }
           io.say(
-              "Applied to "
-                  + draft.checkout()
-                  + ", uncommitted. The draft stays until you run: deputy worktrees discard "
+              DraftActions.apply(worktrees, draft)
+                  + " The draft stays until you run: deputy worktrees discard "
                   + draft.id());
         }
         case "discard" -> {
@@ -96,16 +75,5 @@ final class WorktreesCommand {
           "'" + id + "' does not name exactly one draft. See deputy worktrees.");
     }
     return found.getFirst();
-  }
-
-  private static String ignored(Drafts worktrees, Draft draft) throws IOException {
-    List<String> names = worktrees.ignoredWork(draft);
-    return names.isEmpty()
-        ? ""
-        : "("
-            + Text.count(names.size(), "ignored file")
-            + ": "
-            + Text.line(String.join(", ", names), 120)
-            + ")";
   }
 }

@@ -2,6 +2,8 @@ package dev.deputy.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.deputy.base.Disk;
+import dev.deputy.testkit.Script;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Map;
@@ -20,7 +22,7 @@ class TerminalTest extends ProgramTest {
                 .toArray(String[]::new)));
   }
 
-  private void open() throws Exception {
+  private void open(String... flags) throws Exception {
     Programs.require("tmux");
     tmux(
         "new-session",
@@ -33,6 +35,8 @@ class TerminalTest extends ProgramTest {
         "-c",
         "before=$(stty -g); "
             + deputy
+            + " "
+            + String.join(" ", flags)
             + "; echo exit $? $([ $before = $(stty -g) ] && echo restored); cat");
   }
 
@@ -176,5 +180,127 @@ class TerminalTest extends ProgramTest {
     enter("Go");
     press("Yes, once", "C-c");
     awaitScreen("stopped: interrupted");
+  }
+
+  @Test
+  void editsAndOutputAreShownThenUndoneAndRewound() throws Exception {
+    bench.write("a.txt", "old\n");
+    model
+        .agent("main")
+        .calls("Edit", Map.of("file_path", "a.txt", "old_string", "old", "new_string", "new"))
+        .calls("Bash", Map.of("command", "seq 101 120 | tee b.txt"))
+        .says("FINISHED");
+    open("--dangerously-skip-permissions");
+    enter("Change it");
+    assertThat(awaitScreen("FINISHED"))
+        .contains("1 - old\n   1 + new", "120\n", "20 lines in all")
+        .doesNotContain("107");
+    press("FINISHED", "C-o");
+    press("107", "/diff", "Enter");
+    press("+++ b/b.txt", "/undo main", "Enter");
+    press("Undo it all", "2");
+    press("To bring them back", "/undo undo", "Enter");
+    press("> /undo undo", "/rewind", "Enter");
+    press("1. Change it", "1");
+    press("only the conversation", "1");
+    press("Undo it all", "2");
+    press("Rewound.", "!", "Enter");
+    awaitScreen("> Change it!\n\n·");
+    assertThat(model.requests("main").get(3).messages()).hasSize(1);
+  }
+
+  @Test
+  void theInputTakesOwnCommandsFilesPastesAndNewLines() throws Exception {
+    bench.write("deep/my report.txt", "PELICAN");
+    model.agent("main").says("FINISHED");
+    open();
+    enter("!echo OWN-$((6*7))");
+    press("OWN-42", "half typed", "C-c", "/api/users fails", "C-j", "see @epor", "Tab");
+    tmux("set-buffer", "PASTED\n".repeat(30));
+    awaitScreen("@\"deep/my report.txt\"");
+    tmux("paste-buffer", "-p");
+    press("[Paste 1: 30 lines]", "Enter");
+    assertThat(awaitScreen("FINISHED")).doesNotContain("PASTED");
+    assertThat(model.lastRequest("main").messages().getFirst().text())
+        .contains("/api/users fails\nsee @", "PASTED\nPASTED", "OWN-42", "PELICAN")
+        .doesNotContain("half typed");
+  }
+
+  @Test
+  void escGivesBackAQueuedMessage() throws Exception {
+    model
+        .agent("main")
+        .then(
+            request ->
+                request.text().contains("edited")
+                    ? Script.text("FINISHED")
+                    : hangs(new CountDownLatch(1)).reply(request));
+    open();
+    enter("Go");
+    press("thinking", "QUEUED", "Enter");
+    press("Esc takes it back", "Escape");
+    press("stopped: interrupted", " edited", "Enter");
+    awaitScreen("FINISHED");
+    assertThat(model.lastRequest("main").text())
+        .containsOnlyOnce("QUEUED")
+        .contains("QUEUED edited");
+  }
+
+  @Test
+  void resumeOffersAPickerAndLeavingNamesTheSession() throws Exception {
+    model.agent("main").says("EARLIER-ANSWER");
+    run("", "-p", "Earlier prompt");
+    open("--resume");
+    press("Earlier prompt", "1");
+    assertThat(awaitScreen("EARLIER-ANSWER")).contains("> Earlier prompt");
+    press(" mode", "C-d");
+    awaitScreen(
+        "deputy --resume " + Disk.name(Disk.list(bench.path("~/.deputy/sessions")).getFirst()));
+  }
+
+  @Test
+  void aDraftIsAppliedAndACommandStoppedFromTheirMenus() throws Exception {
+    bench.agent("drafter", "isolation: worktree");
+    bench.commit();
+    model
+        .agent("main")
+        .delegates("drafter", "Draft")
+        .calls(
+            "Bash",
+            Map.of("command", "echo SERVING-$((1+1)); sleep 6004", "run_in_background", true))
+        .says("FINISHED");
+    model
+        .agent("drafter")
+        .calls("Write", Map.of("file_path", "new.txt", "content", "DRAFTED\n"))
+        .says("r");
+    open("--dangerously-skip-permissions");
+    enter("Go");
+    press("FINISHED", "/worktrees", "Enter");
+    press("1. drafter", "1");
+    press("Apply it", "2");
+    press("Applied to", "/tasks", "Enter");
+    press("1. $ echo", "1");
+    press("SERVING-2", "2");
+    assertThat(bench.read("new.txt")).isEqualTo("DRAFTED\n");
+    assertThat(model.results("main").getFirst()).contains("not committed");
+  }
+
+  @Test
+  void anApprovalCanBeSavedForTheProjectOrCoverAllEdits() throws Exception {
+    model
+        .agent("main")
+        .calls("Bash", Map.of("command", "npm test --version || true"))
+        .calls("Write", Map.of("file_path", "a", "content", "x"))
+        .calls("Write", Map.of("file_path", "b", "content", "x"))
+        .says("FINISHED");
+    open();
+    enter("Go");
+    awaitScreen("always in this project");
+    press("Esc backs out", "3");
+    awaitScreen("all edits");
+    press("Esc backs out", "4");
+    awaitScreen("FINISHED");
+    assertThat(bench.path("b")).exists();
+    assertThat(bench.read("~/.deputy/approvals.json")).contains("Bash(npm test *)");
   }
 }

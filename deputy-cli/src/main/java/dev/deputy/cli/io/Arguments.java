@@ -100,6 +100,11 @@ public final class Arguments {
       }
       return;
     }
+    if (attached == null
+        && flag.value.startsWith("[")
+        && (rest.isEmpty() || rest.element().startsWith("-"))) {
+      return;
+    }
     if (attached == null && rest.isEmpty()) {
       throw new UsageException(flag.longName() + " needs a value: " + flag.value + ".");
     }

@@ -50,7 +50,7 @@ public enum Flag {
   NO_SKILLS("--disable-slash-commands", "", "Load no skills or commands"),
   ADD_DIR("--add-dir", "FOLDERS...", "More working folders, with their agents and skills"),
   CONTINUE("-c --continue", "", "Go on with this folder's latest session"),
-  RESUME("-r --resume", "ID", "Go on with that session"),
+  RESUME("-r --resume", "[ID]", "Go on with that session, or pick one"),
   FORK_SESSION("--fork-session", "", "With either of those, go on in a copy"),
   SESSION_ID("--session-id", "UUID", "The id of the new session"),
   NO_PERSISTENCE("--no-session-persistence", "", "Keep nothing of this session"),

@@ -104,7 +104,9 @@ public final class Setup {
   }
 
   public static Session session(Deputy deputy, Arguments arguments) {
-    Optional<String> id = arguments.get(Flag.SESSION_ID);
+    if (arguments.has(Flag.RESUME) && arguments.get(Flag.RESUME).isEmpty()) {
+      throw new UsageException("--resume needs an id here. See deputy sessions.");
+    }
     Optional<String> earlier =
         arguments.has(Flag.CONTINUE) && !arguments.has(Flag.RESUME)
             ? Optional.of(
@@ -116,17 +118,21 @@ public final class Setup {
                         () -> new DeputyException("This folder has no session to continue."))
                     .id())
             : arguments.get(Flag.RESUME).map(prefix -> deputy.sessions().find(prefix).id());
-    if (earlier.isEmpty()) {
-      return id.map(deputy::newSession).orElseGet(deputy::newSession);
-    }
+    return earlier.isPresent()
+        ? resume(deputy, arguments, earlier.get())
+        : arguments.get(Flag.SESSION_ID).map(deputy::newSession).orElseGet(deputy::newSession);
+  }
+
+  public static Session resume(Deputy deputy, Arguments arguments, String earlier) {
+    Optional<String> id = arguments.get(Flag.SESSION_ID);
     if (arguments.has(Flag.FORK_SESSION)) {
-      return deputy.branch(earlier.get(), id.orElse(null));
+      return deputy.branch(earlier, id.orElse(null));
     }
     if (id.isPresent()) {
       throw new UsageException(
           "--session-id names a new session. With --resume or --continue, add --fork-session.");
     }
-    return deputy.resume(earlier.get());
+    return deputy.resume(earlier);
   }
 
   private static List<String> rules(Arguments arguments, Flag flag) {

@@ -99,20 +99,30 @@ final class CallPreview {
                 + (input.path("replace_all").asBoolean(false) ? ", at every place" : ""),
             Styled.ACCENT);
     List<AttributedString> lines = new ArrayList<>(List.of(title));
+    lines.addAll(
+        numbered(
+            old.isEmpty()
+                ? fresh.stream().map(text -> "+" + text).toList()
+                : UnifiedDiffUtils.generateUnifiedDiff(
+                        "", "", old, DiffUtils.diff(old, fresh), CONTEXT)
+                    .stream()
+                    .skip(2)
+                    .toList(),
+            start));
+    return lines;
+  }
+
+  /** The hunks of a unified diff that begins after this many lines of its file. */
+  static List<AttributedString> numbered(List<String> hunks, int start) {
+    List<AttributedString> lines = new ArrayList<>();
     int oldNumber = start + 1;
     int newNumber = start + 1;
-    for (String line :
-        old.isEmpty()
-            ? fresh.stream().map(text -> "+" + text).toList()
-            : UnifiedDiffUtils.generateUnifiedDiff("", "", old, DiffUtils.diff(old, fresh), CONTEXT)
-                .stream()
-                .skip(2)
-                .toList()) {
+    for (String line : hunks) {
       if (line.startsWith("@@")) {
         String[] numbers = line.split("\\D+");
         oldNumber = start + Integer.parseInt(numbers[1]);
         newNumber = start + Integer.parseInt(numbers[3]);
-        lines.addAll(lines.size() > 1 ? List.of(Styled.of("   …", Styled.DIM)) : List.of());
+        lines.addAll(lines.isEmpty() ? List.of() : List.of(Styled.of("   …", Styled.DIM)));
         continue;
       }
       char sign = line.charAt(0);

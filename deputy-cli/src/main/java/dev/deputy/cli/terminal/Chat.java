@@ -8,6 +8,7 @@ import dev.deputy.event.Event;
 import dev.deputy.model.ModelException;
 import dev.deputy.stored.AgentChanges;
 import dev.deputy.stored.AgentRecord;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -36,9 +37,12 @@ final class Chat implements Console.Scene {
   private volatile String errand = "";
   private @Nullable Thread runner;
 
+  /** What the user's own commands printed, for the next prompt. Only errands use it. */
+  private final StringBuilder ownOutput = new StringBuilder();
+
   /** Something slow that the user asked for. It gives words for them, or none. */
   interface Errand {
-    String run() throws ModelException, InterruptedException;
+    String run() throws IOException, ModelException, InterruptedException;
   }
 
   Chat(
@@ -118,9 +122,11 @@ final class Chat implements Console.Scene {
 
   /** Asks first if that would stop agents. */
   boolean mayLeave() {
-    return !board.isBusy()
+    return (!board.isBusy() && session.commands().isEmpty())
         || console.choose(
-                "Agents are still at work.",
+                board.isBusy()
+                    ? "Agents are still at work."
+                    : "Background commands are still running.",
                 List.of("Let them go on", "Stop them, and leave this session"))
             == 1;
   }
@@ -138,9 +144,38 @@ final class Chat implements Console.Scene {
     later(
         "sending",
         () -> {
-          var _ = session.send(prompt);
-          return queued ? "Queued: the main agent reads it after its current step." : "";
+          var _ = session.send(prompt, ownOutput.toString());
+          ownOutput.setLength(0);
+          return queued
+              ? "Queued: the main agent reads it after its current step. Esc takes it back."
+              : "";
         });
+  }
+
+  void runOwn(String command) {
+    later(
+        "running",
+        () -> {
+          UserCommand ran = UserCommand.run(command, deputy);
+          scrollback.show(command, ran);
+          ownOutput
+              .append("I ran `")
+              .append(command)
+              .append("` myself. It printed:\n")
+              .append(ran.describe())
+              .append("\n\n");
+          return "";
+        });
+  }
+
+  /** Ends the main agent's turn, and gives back what it had not read. */
+  void interrupt() {
+    cancelErrand();
+    session.interrupt();
+    List<String> unread = session.withdraw();
+    if (!unread.isEmpty()) {
+      console.giveBack(String.join("\n", unread));
+    }
   }
 
   /** Runs it after the errands before it. */
@@ -150,7 +185,7 @@ final class Chat implements Console.Scene {
           running(Thread.currentThread(), doing + "…");
           try {
             tell(work.run());
-          } catch (ModelException | RuntimeException e) {
+          } catch (IOException | ModelException | RuntimeException e) {
             tell(DeputyException.describe(e));
           } catch (InterruptedException e) {
             tell("Interrupted.");

@@ -3,6 +3,7 @@ package dev.deputy.cli.terminal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.github.victools.jsonschema.generator.Option;
 import dev.deputy.cli.io.Table;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +43,7 @@ final class Console extends LineReaderImpl {
   }
 
   /** A line, or with {@code entered} false, what had been typed when reading was broken off. */
-  record Typed(String text, boolean entered) {}
+  record Typed(String text, String shown, boolean entered) {}
 
   private static final int FRAME_MILLIS = 50;
 
@@ -71,6 +72,8 @@ final class Console extends LineReaderImpl {
   private List<AttributedString> under = List.of();
   private final AtomicBoolean resized = new AtomicBoolean();
   private boolean brokenOff;
+  private final Pastes pastes = new Pastes();
+  private String offered = "";
   private long deafUntil = System.nanoTime();
 
   Console(Terminal terminal, boolean colored) {
@@ -90,7 +93,10 @@ final class Console extends LineReaderImpl {
             COMPLETION_STYLE_DESCRIPTION)
         .forEach(style -> setVariable(style, "fg:default"));
     setParser(new DefaultParser().quoteChars(new char[0]).escapeChars(new char[0]));
-    bind(() -> buf.write('\n'), "\033\r", "\033\n");
+    bind(() -> buf.write('\n'), "\033\r", "\033\n", "\n");
+    bind(
+        () -> buf.write(pastes.fold(bindingReader.readStringUntil(BRACKETED_PASTE_END))),
+        BRACKETED_PASTE_BEGIN);
     bind(
         () -> {
           if (buf.prevChar() == '\\') {
@@ -100,8 +106,7 @@ final class Console extends LineReaderImpl {
             acceptLine();
           }
         },
-        "\r",
-        "\n");
+        "\r");
     menuKeys.setAmbiguousTimeout(60);
     menuKeys.setNomatch(widget(this::strayKey));
     menuKeys.bind(widget(() -> requireNonNull(menu).move(-1)), "\033[A", "\033OA");
@@ -205,8 +210,41 @@ final class Console extends LineReaderImpl {
     label = prompt;
     breakOff = until;
     brokenOff = false;
-    String line = readLine(prompt);
-    return new Typed(line, !brokenOff);
+    String line = readLine(prompt, null, menu == null && !isAsking() ? takeOffered() : "");
+    return new Typed(pastes.unfold(line), line, !brokenOff);
+  }
+
+  /** Puts this text into the next input. */
+  void offer(String text) {
+    offered = pastes.fold(text);
+  }
+
+  private String takeOffered() {
+    String text = offered;
+    offered = "";
+    return text;
+  }
+
+  /** Puts this text before what is being typed. */
+  void giveBack(String text) {
+    buf.cursor(0);
+    buf.write(pastes.fold(text) + (buf.length() == 0 ? "" : "\n"));
+    buf.cursor(buf.length());
+  }
+
+  void ring() {
+    terminal.writer().print('\7');
+    terminal.flush();
+  }
+
+  /** Runs something that takes over the screen, and then draws the live area again. */
+  void aside(Runnable action) {
+    eraseLiveArea();
+    terminal.writer().print(BRACKETED_PASTE_OFF);
+    terminal.flush();
+    action.run();
+    terminal.writer().print(BRACKETED_PASTE_ON);
+    redraw();
   }
 
   /** A short answer; empty if the user backs out. */
@@ -261,7 +299,8 @@ final class Console extends LineReaderImpl {
   public Binding readBinding(KeyMap<Binding> keys, KeyMap<Binding> local) {
     do {
       if (resized.getAndSet(false)) {
-        startAfresh();
+        eraseLiveArea();
+        redraw();
       }
       scene.advance();
       if (local == null && breakOff.getAsBoolean() && (menu != null || buf.length() == 0)) {
@@ -287,7 +326,7 @@ final class Console extends LineReaderImpl {
   /**
    * The terminal has rewrapped the live area to its new width, so that is erased from its new top.
    */
-  private void startAfresh() {
+  private void eraseLiveArea() {
     size = terminal.getBufferSize();
     int columns = Math.max(1, size.getColumns());
     int rows =
@@ -298,6 +337,10 @@ final class Console extends LineReaderImpl {
     terminal
         .writer()
         .print("\r" + "\033[A".repeat(Math.max(0, rows - (menu == null ? 1 : 0))) + "\033[J");
+  }
+
+  private void redraw() {
+    size = terminal.getBufferSize();
     display = new Display(terminal, false);
     display.resize(size);
     display.setDelayLineWrap(true);

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Host;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jline.terminal.Terminal;
 
 /**
- * Hands the terminal to the user's editor.
+ * Hands the terminal to the user's editor or shell.
  *
  * @param original the terminal's modes as Deputy found them
  */
@@ -18,18 +19,33 @@ record Editor(Terminal terminal, org.jline.terminal.Attributes original, Host ho
     String program =
         requireNonNullElse(
             host.variable("VISUAL"), requireNonNullElse(host.variable("EDITOR"), "vi"));
-    var builder =
-        new ProcessBuilder("sh", "-c", program + " \"$1\"", "editor", file.toString()).inheritIO();
+    int status = run(env, "sh", "-c", program + " \"$1\"", "editor", file.toString());
+    if (status != 0) {
+      throw new IOException(
+          program + " ended with " + status + ". Set EDITOR to the one that you use.");
+    }
+  }
+
+  /**
+   * Hands the terminal to the shell, until {@code fg}. The whole process group stops, as it would
+   * for Ctrl-Z, and so does this call.
+   */
+  void suspend() {
+    try {
+      run(Map.of(), "sh", "-c", "kill -TSTP 0");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private int run(Map<String, String> env, String... command) throws IOException {
+    var builder = new ProcessBuilder(command).inheritIO();
     builder.environment().clear();
     builder.environment().putAll(env);
     org.jline.terminal.Attributes raw = terminal.getAttributes();
     terminal.setAttributes(original);
     try {
-      int status = builder.start().onExit().join().exitValue();
-      if (status != 0) {
-        throw new IOException(
-            program + " ended with " + status + ". Set EDITOR to the one that you use.");
-      }
+      return builder.start().onExit().join().exitValue();
     } finally {
       terminal.setAttributes(raw);
     }

@@ -73,6 +73,7 @@ final class Questions implements Approver {
       return;
     }
     asking = true;
+    console.ring();
     try {
       pending.answer.complete(
           switch (pending.request.call().name()) {

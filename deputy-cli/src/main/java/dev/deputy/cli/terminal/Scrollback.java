@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jline.utils.AttributedString;
 import org.jline.utils.AttributedStyle;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +27,13 @@ final class Scrollback implements Consumer<Event> {
   /** Past this many endings in one go, the rest are only counted. */
   private static final int ENDINGS_SHOWN = 10;
 
+  /** After this long, the user may be looking elsewhere. */
+  private static final long BELL_AFTER_MILLIS = 15_000;
+
   private final Console console;
   private final Path cwd;
+  private final Queue<Supplier<List<AttributedString>>> asides = new ConcurrentLinkedQueue<>();
+  private final Results results = new Results();
   private final Queue<Event> events = new ConcurrentLinkedQueue<>();
   private final StringBuilder arriving = new StringBuilder();
   private final Map<String, Integer> unshown = new TreeMap<>();
@@ -50,7 +56,11 @@ final class Scrollback implements Consumer<Event> {
     boolean bounds =
         event.agent().depth() == 1
             && (event instanceof Event.Started || event instanceof Event.Ended);
-    if (event.agent().isMain() || bounds || event instanceof Event.Notice) {
+    boolean edit =
+        event instanceof Event.Answered answered
+            && answered.result().data() != null
+            && answered.result().data().has("structuredPatch");
+    if (event.agent().isMain() || edit || bounds || event instanceof Event.Notice) {
       events.add(event);
     }
   }
@@ -67,11 +77,24 @@ final class Scrollback implements Consumer<Event> {
               || event instanceof Event.Compacted;
       preview = null;
     }
+    for (var aside = asides.poll(); aside != null; aside = asides.poll()) {
+      lines.addAll(aside.get());
+    }
     if (preview == null) {
       settle(settledLength(), lines);
     }
     console.print(lines);
     return progressed;
+  }
+
+  /** Shows the output of the user's own command. Any thread may call it. */
+  void show(String command, UserCommand ran) {
+    asides.add(
+        () -> results.output("!" + command, ran.describe(), ran.status() != 0, console.width()));
+  }
+
+  void expand() {
+    console.print(results.expand());
   }
 
   /** The end of the answer, which may still change its shape. */
@@ -134,7 +157,21 @@ final class Scrollback implements Consumer<Event> {
       case Event.Calling calling -> lines.addAll(call(calling.call()));
       case Event.Answered answered -> {
         String fault = answered.result().text();
-        if (answered.result().error() && !fault.startsWith("<report") && !fault.equals(lastFault)) {
+        if (!answered.agent().isMain()) {
+          lines.add(
+              Styled.join(
+                  Styled.of("· ", Styled.DIM),
+                  Styled.name(answered.agent()),
+                  line(" " + Describe.call(answered.call(), cwd), Styled.DIM)));
+        }
+        if (!answered.result().error() || answered.result().data() != null) {
+          lines.addAll(
+              results.of(
+                  answered.call(),
+                  answered.result(),
+                  Describe.call(answered.call(), cwd),
+                  console.width()));
+        } else if (!fault.startsWith("<report") && !fault.equals(lastFault)) {
           lines.add(line("  ✗ " + fault, Styled.BAD));
           lastFault = fault;
         }
@@ -191,6 +228,9 @@ final class Scrollback implements Consumer<Event> {
     if (ended.agent().isMain()) {
       settle(arriving.length(), lines);
       streamed = false;
+      if (outcome.millis() > BELL_AFTER_MILLIS) {
+        console.ring();
+      }
       if (!outcome.completed()) {
         lines.addAll(
             Styled.lines(
@@ -217,9 +257,7 @@ final class Scrollback implements Consumer<Event> {
                       Styled.DIM)),
               console.width()));
       if (outcome.worktree() != null) {
-        lines.add(
-            Styled.of(
-                "  It left a draft: deputy worktrees diff " + ended.agent().id(), Styled.DIM));
+        lines.add(Styled.of("  It left a draft: /worktrees reviews it", Styled.DIM));
       }
     }
     if (--subagents == 0) {

@@ -1,24 +1,17 @@
 package dev.deputy.cli.terminal;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.cli.io.Describe;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
 import dev.deputy.definition.ServerStatus;
 import dev.deputy.definition.SkillInfo;
 import dev.deputy.event.AgentInfo;
-import dev.deputy.stored.AgentChanges;
-import dev.deputy.stored.SessionSummary;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolNames;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** The terminal's own commands. Any other {@code /name} is a skill. */
 enum Slash {
   AGENTS("List, explain, create, edit or delete agents"),
-  TASKS("Watch, message or stop subagents"),
+  TASKS("Watch, message or stop subagents and background commands"),
   FORK("TASK: hand it to a copy of this conversation"),
   DIFF("[AGENT]: show what it changed"),
   UNDO("AGENT: take back what it changed"),
+  REWIND("Go back to an earlier prompt, with the files"),
+  WORKTREES("Review, apply or discard a draft"),
+  INIT("Write a CLAUDE.md for this project"),
   CONTEXT("Show what fills the context window"),
   COMPACT("[FOCUS]: replace the history with a summary"),
   COST("Show each agent's tokens and cost"),
@@ -45,9 +41,17 @@ enum Slash {
 
   private static final String KEYS =
       """
-      Enter sends, also while agents work. Alt-Enter, or \\ then Enter, adds a line.
+      Enter sends, also while agents work. Ctrl-J adds a line.
+      !COMMAND runs it yourself; the model sees its output with your next prompt.
+      Ctrl-O shows a folded diff or output. Ctrl-Z suspends.
       Tab completes /commands, skills, @agent-names and @files. Shift-Tab changes the mode.
-      Esc interrupts the main agent. Ctrl-C stops every agent. Ctrl-D leaves.""";
+      Esc interrupts the main agent. Ctrl-C clears the line, else stops every agent. Ctrl-D leaves.""";
+
+  private static final String INIT_PROMPT =
+      """
+      Write CLAUDE.md for this project, or improve the one that is here. Have Explore find the facts first. Include only what a newcomer would get wrong: \
+      the exact commands to build, test and lint, how the parts fit together, and conventions that differ from the usual. For a folder of documents, say what is where and how it is named. \
+      Stay under 60 lines, and state nothing that you did not see.""";
 
   final String help;
 
@@ -68,7 +72,8 @@ enum Slash {
   }
 
   /** Gives the session to switch to, or null to stay. */
-  @Nullable Session run(Chat chat, Editor editor, String rest) throws IOException {
+  @Nullable Session run(Chat chat, Editor editor, String rest)
+      throws IOException, InterruptedException {
     Session session = chat.session;
     Console console = chat.console;
     switch (this) {
@@ -83,21 +88,11 @@ enum Slash {
               return "";
             });
       }
-      case DIFF -> {
-        String diff = chat.changes().diff(rest.isEmpty() ? AgentInfo.MAIN : rest);
-        console.print(
-            (diff.isEmpty() ? "It changed no file." : diff)
-                .lines()
-                .map(
-                    line ->
-                        Styled.of(
-                            line,
-                            line.startsWith("+")
-                                ? Styled.GOOD
-                                : line.startsWith("-") ? Styled.BAD : Styled.DIM))
-                .toList());
-      }
-      case UNDO -> undo(chat, required(rest));
+      case DIFF -> new ChangesMenu(chat, console).diff(rest.isEmpty() ? AgentInfo.MAIN : rest);
+      case UNDO -> new ChangesMenu(chat, console).undo(required(rest));
+      case REWIND -> new ChangesMenu(chat, console).rewind();
+      case WORKTREES -> new ChangesMenu(chat, console).drafts();
+      case INIT -> chat.send(INIT_PROMPT + "\n" + rest);
       case CONTEXT ->
           console.print(
               ContextBar.of(
@@ -162,25 +157,6 @@ enum Slash {
     return null;
   }
 
-  private static void undo(Chat chat, String agent) throws IOException {
-    AgentChanges changes = chat.changes();
-    List<Path> inferred = changes.inferred(agent);
-    String names =
-        inferred.stream()
-            .map(file -> Disk.shown(chat.deputy.folder(), file))
-            .collect(joining(", "));
-    if (inferred.isEmpty()
-        || chat.console.choose(
-                "These changed while its commands ran, perhaps by your hand: "
-                    + Text.line(names, 600),
-                List.of("Keep everything", "Undo it all"))
-            == 1) {
-      chat.console.print(
-          Describe.undone(changes.undo(agent), inferred, chat.deputy.folder(), "/undo undo"),
-          Styled.PLAIN);
-    }
-  }
-
   private String required(String rest) {
     if (rest.isEmpty()) {
       throw new DeputyException("Use /" + word() + " " + help + ".");
@@ -189,30 +165,11 @@ enum Slash {
   }
 
   private static @Nullable Session resume(Chat chat, String id) {
-    if (!id.isEmpty()) {
-      return chat.deputy.resume(chat.deputy.sessions().find(id).id());
-    }
-    List<SessionSummary> earlier =
-        chat.deputy
-            .sessions()
-            .list(chat.deputy.folder())
-            .filter(session -> !session.id().equals(chat.session.id()))
-            .limit(100)
-            .toList();
-    if (earlier.isEmpty()) {
-      throw new DeputyException("This folder has no earlier session.");
-    }
-    int choice =
-        chat.console.choose(
-            "Resume which session?",
-            earlier.stream()
-                .map(
-                    session ->
-                        Describe.moment(session.modified(), chat.io.host())
-                            + "  "
-                            + session.title())
-                .toList());
-    return choice < 0 ? null : chat.deputy.resume(earlier.get(choice).id());
+    String chosen =
+        id.isEmpty()
+            ? new EarlierSessions(chat.deputy, chat.console, chat.io.host()).pick(chat.session.id())
+            : chat.deputy.sessions().find(id).id();
+    return chosen == null ? null : chat.deputy.resume(chosen);
   }
 
   private static String permissions(Session session, String[] words) {

@@ -1,10 +1,16 @@
 package dev.deputy.cli.terminal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Describe;
+import dev.deputy.event.BackgroundCommand;
 import dev.deputy.event.Outcome;
 import dev.deputy.stored.Step;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,26 +30,60 @@ final class TasksMenu {
 
   void run() {
     List<Board.Task> tasks = chat.board.tasks();
-    if (tasks.isEmpty()) {
-      throw new DeputyException("No subagent has run in this session yet.");
+    List<BackgroundCommand> commands = chat.session.commands();
+    if (tasks.isEmpty() && commands.isEmpty()) {
+      throw new DeputyException(
+          "No subagent has run in this session yet, and no command is in the background.");
     }
     int choice =
         chat.console.choose(
-            "Subagents",
-            tasks.stream()
-                .map(
-                    task ->
-                        "  ".repeat(task.info.depth() - 1)
-                            + task.info.name()
-                            + " · "
-                            + Text.line(task.info.description(), 30)
-                            + " · "
-                            + state(task))
+            "Tasks",
+            Stream.concat(
+                    commands.stream()
+                        .map(each -> "$ " + each.command() + " · " + each.agent().name()),
+                    tasks.stream()
+                        .map(
+                            task ->
+                                "  ".repeat(task.info.depth() - 1)
+                                    + task.info.name()
+                                    + " · "
+                                    + Text.line(task.info.description(), 30)
+                                    + " · "
+                                    + state(task)))
                 .toList());
     if (choice < 0) {
       return;
     }
-    Board.Task task = tasks.get(choice);
+    if (choice < commands.size()) {
+      watch(commands.get(choice));
+    } else {
+      watch(tasks.get(choice - commands.size()));
+    }
+  }
+
+  private void watch(BackgroundCommand command) {
+    if (chat.console.choose(
+            new Menu(() -> output(command.output()), List.of("Back", "Stop it")),
+            chat.questions::isWaiting)
+        == 1) {
+      stop(command.id());
+    }
+  }
+
+  private static List<AttributedString> output(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(Math.max(0, Files.size(file) - 4000));
+      return Styled.lines(new String(in.readNBytes(4000), UTF_8), Styled.DIM);
+    } catch (IOException e) {
+      return Styled.lines(DeputyException.describe(e), Styled.BAD);
+    }
+  }
+
+  private void stop(String id) {
+    chat.later("stopping", () -> chat.session.stop(id) ? "" : "It had already ended.");
+  }
+
+  private void watch(Board.Task task) {
     List<String> actions =
         task.outcome == null
             ? List.of("Back", "Send it a message", "Stop it")
@@ -58,9 +98,7 @@ final class TasksMenu {
               () -> chat.session.message(task.info.id(), message).lines().findFirst().orElse(""));
         }
       }
-      case 2 ->
-          chat.later(
-              "stopping", () -> chat.session.stop(task.info.id()) ? "" : "It had already ended.");
+      case 2 -> stop(task.info.id());
       default -> {}
     }
   }

@@ -15,8 +15,10 @@ import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.Version;
+import dev.deputy.event.AgentInfo;
 import dev.deputy.tool.PermissionMode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
@@ -132,27 +134,40 @@ public final class TerminalMode {
     if (state != null && !arguments.has(Flag.NO_PERSISTENCE)) {
       console.setVariable(LineReader.HISTORY_FILE, Disk.privateFolder(state).resolve("history"));
     }
-    console.setCompleter(new Completions(deputy));
+    var completions = new Completions(deputy);
+    console.setCompleter(completions);
+    console.setCompletionMatcher(completions);
     console.print(
         List.of(
             Styled.join(
                 Styled.of("Deputy " + Version.NUMBER, Styled.BOLD),
                 Styled.of(" in " + deputy.folder(), Styled.DIM))));
     String opening = String.join(" ", arguments.words);
-    for (Session session = Setup.session(deputy, arguments); session != null; opening = "") {
+    for (Session session = firstSession(deputy); session != null; opening = "") {
       var chat = new Chat(deputy, session, console, scrollback, questions, io);
       console.show(chat);
-      bindKeys(chat);
+      bindKeys(chat, editor);
       recall(chat);
       if (!opening.isEmpty() || session.opensItself()) {
-        submit(chat, opening);
+        submit(chat, opening, opening);
       }
       try {
         session = talk(chat, editor);
       } finally {
         chat.close();
       }
+      if (session == null && Files.exists(chat.session.journal(AgentInfo.MAIN))) {
+        console.print("To go on: deputy --resume " + chat.session.id(), Styled.DIM);
+      }
     }
+  }
+
+  private @Nullable Session firstSession(Deputy deputy) {
+    if (!arguments.has(Flag.RESUME) || arguments.get(Flag.RESUME).isPresent()) {
+      return Setup.session(deputy, arguments);
+    }
+    String picked = new EarlierSessions(deputy, console, io.host()).pick("");
+    return picked == null ? null : Setup.resume(deputy, arguments, picked);
   }
 
   /** Shows where an earlier session left off, and offers to finish what it had begun. */
@@ -162,9 +177,7 @@ public final class TerminalMode {
             main -> {
               chat.board.recall(main);
               console.print("Resumed " + chat.session.id(), Styled.DIM);
-              if (!main.outcomes().isEmpty()) {
-                console.print(Markdown.render(main.outcomes().getLast().report(), console.width()));
-              }
+              new EarlierSessions(chat.deputy, console, io.host()).showEnd(chat.session);
               if (chat.session.isUnfinished()
                   && console.choose(
                           "This session has unfinished work.",
@@ -195,12 +208,15 @@ public final class TerminalMode {
           if (next != null) {
             return next;
           }
+        } else if (line.startsWith("!") && line.length() > 1) {
+          console.print(line, Styled.BOLD);
+          chat.runOwn(line.substring(1).strip());
         } else if (!line.isEmpty()) {
-          submit(chat, line);
+          submit(chat, line, typed.shown().strip());
         }
       } catch (EndOfFileException e) {
         leaving = console.peekCharacter(1) == NonBlockingReader.EOF || chat.mayLeave();
-      } catch (UserInterruptException e) {
+      } catch (UserInterruptException | InterruptedException e) {
         chat.session.stop();
       } catch (IOException | DeputyException | InvalidPathException e) {
         console.print(DeputyException.describe(e), Styled.BAD);
@@ -209,21 +225,22 @@ public final class TerminalMode {
     return null;
   }
 
-  private void submit(Chat chat, String line) {
-    console.print("> " + Text.ends(line, 2000).replace("\n", "\n  ") + "\n", Styled.BOLD);
+  private void submit(Chat chat, String line, String shown) {
+    console.print("> " + Text.ends(shown, 2000).replace("\n", "\n  ") + "\n", Styled.BOLD);
     chat.hint("");
     warned = false;
     chat.send(line);
   }
 
-  private void bindKeys(Chat chat) {
+  private void bindKeys(Chat chat, Editor editor) {
+    console.bind(scrollback::expand, "\17");
+    console.bind(() -> console.aside(editor::suspend), "\32");
     console.bind(
         () -> {
           if (console.isAsking()) {
             console.stopReading();
           } else {
-            chat.cancelErrand();
-            chat.session.interrupt();
+            chat.interrupt();
           }
         },
         "\033");
@@ -251,8 +268,8 @@ public final class TerminalMode {
   }
 
   /**
-   * Ctrl-C backs out of a question, else stops every agent, else clears the line (first, if a
-   * question waits for that), else leaves at the second press.
+   * Ctrl-C backs out of a question, else clears the line, else stops every agent, else leaves at
+   * the second press.
    */
   private void cancel(Chat chat) {
     boolean idle = !console.isAsking() && !chat.isBusy() && console.getBuffer().length() == 0;
@@ -261,7 +278,7 @@ public final class TerminalMode {
     chat.hint(idle ? "Ctrl-C again leaves" : "");
     if (leaving || console.isAsking()) {
       console.stopReading();
-    } else if (chat.isBusy() && !(questions.isWaiting() && console.getBuffer().length() > 0)) {
+    } else if (chat.isBusy() && console.getBuffer().length() == 0) {
       chat.stopAll();
     } else {
       console.getBuffer().clear();
