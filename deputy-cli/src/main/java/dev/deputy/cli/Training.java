@@ -108,7 +108,8 @@ public final class Training {
             .size(org.jline.terminal.Size.of(80, 24))
             .streams(new PipedInputStream(keys), OutputStream.nullOutputStream())
             .build()) {
-      // The 2 answers the question that leaving asks while an agent works.
+      terminal.enterRawMode();
+// The 2 answers the question that leaving asks while an agent works.
       keys.write("/help\rgo\r/context\r/exit\r2".getBytes(UTF_8));
       keys.flush();
       TerminalMode.run(
