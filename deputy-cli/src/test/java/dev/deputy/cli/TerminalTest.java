@@ -199,7 +199,7 @@ class TerminalTest extends ProgramTest {
     press("107", "/diff", "Enter");
     press("+++ b/b.txt", "/undo main", "Enter");
     press("Undo it all", "2");
-    press("To bring them back", "/undo undo", "Enter");
+    press("To reverse this", "/undo undo", "Enter");
     press("> /undo undo", "/rewind", "Enter");
     press("1. Change it", "1");
     press("only the conversation", "1");

@@ -59,7 +59,7 @@ record CommandMarker(String agent, long pid, long began, List<String> baselines)
     for (Path file : log.files(ENDING)) {
       JsonNode json = Json.parseOrMissing(Files.readString(file));
       if (json.isObject()
-          && (ProcessHandle.of(json.path("pid").asLong(0)).isEmpty()
+          && (!isRunning(json.path("pid").asLong(0))
               || file.toFile().lastModified() < System.currentTimeMillis() - 60_000)) {
         dead.put(file, Json.read(json, CommandMarker.class));
       }
@@ -80,7 +80,10 @@ record CommandMarker(String agent, long pid, long began, List<String> baselines)
     }
   }
 
-  private void record(Baseline baseline, long ended, ChangeLog.Evidence evidence, ChangeLog log)
+  /** A process that nobody has reaped has no program any more. */
+private static boolean isRunning(long pid) { return ProcessHandle.of(pid).flatMap(process -> process.info().command()).isPresent(); }
+
+private void record(Baseline baseline, long ended, ChangeLog.Evidence evidence, ChangeLog log)
       throws IOException {
     Baseline.Difference difference = baseline.compare();
     if (difference == null) {

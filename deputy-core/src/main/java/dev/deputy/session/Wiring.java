@@ -105,8 +105,7 @@ final class Wiring implements AgentFactory {
         new BackgroundCommands(
             agent.info,
             log,
-            () -> {
-              if (agent.info.isMain() && user.isPresent()) {
+            ending -> { if (agent.info.isMain() && user.isPresent()) { events.notice(ending);
                 commands.submit(new Command.Wake());
               }
             },

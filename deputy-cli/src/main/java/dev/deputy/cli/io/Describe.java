@@ -50,8 +50,8 @@ public final class Describe {
             .collect(
                 joining(
                     "\n",
-                    "Undid the changes to " + Text.count(files.size(), "file") + ":\n",
-                    "\nTo bring them back: " + howToRedo));
+                    "Restored " + Text.count(files.size(), "file") + ":\n",
+                    "\nTo reverse this: " + howToRedo));
   }
 
   /** The tool, and the part of its input that says most. */

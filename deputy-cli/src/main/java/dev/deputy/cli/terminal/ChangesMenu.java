@@ -54,7 +54,7 @@ record ChangesMenu(Chat chat, Console console) {
     return inferred.isEmpty()
         || console.choose(
                 "These changed while a command ran, perhaps by your hand: " + Text.line(names, 600),
-                List.of("Keep everything", "Undo it all"))
+                List.of("Cancel", "Undo it all"))
             == 1;
   }
 
@@ -66,7 +66,7 @@ record ChangesMenu(Chat chat, Console console) {
     int choice =
         console.choose(
             "Go back to before which prompt?",
-            earlier.stream().map(each -> Text.line(each.prompt(), 200)).toList());
+            earlier.stream().map(each -> Text.line(each.prompt(), console.width() - 8)).toList());
     if (choice < 0) {
       return;
     }
@@ -87,7 +87,7 @@ record ChangesMenu(Chat chat, Console console) {
                   : " " + Describe.undone(files, inferred, chat.deputy.folder(), "/undo undo")),
           Styled.PLAIN);
       console.offer(to.prompt());
-    }
+    } else { console.print("Nothing was rewound.", Styled.DIM); }
   }
 
   void drafts() throws IOException {

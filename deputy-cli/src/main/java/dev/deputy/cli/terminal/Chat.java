@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One session on the screen. */
 final class Chat implements Console.Scene {
-  final Deputy deputy;
+  /** Short enough for any window, since a line that is rewrapped leaves a copy behind. */
+private static final String RULE = "━".repeat(19);
+
+final Deputy deputy;
   final Session session;
   final Console console;
   final Board board;
@@ -76,7 +79,7 @@ final class Chat implements Console.Scene {
   public List<AttributedString> above() {
     return Stream.concat(
             scrollback.preview().stream(),
-            Stream.of(Styled.of("━".repeat(Math.min(console.width(), 79)), Styled.DIM)))
+            Stream.of(Styled.of(RULE, Styled.DIM)))
         .toList();
   }
 
@@ -157,7 +160,7 @@ final class Chat implements Console.Scene {
         "running",
         () -> {
           UserCommand ran = UserCommand.run(command, deputy);
-          scrollback.show(command, ran);
+          scrollback.show(command, ran); if (command.matches("cd(\\s[^;&|]*)?")) { return "Each ! command starts in the project's folder, so cd has no lasting effect."; }
           ownOutput
               .append("I ran `")
               .append(command)

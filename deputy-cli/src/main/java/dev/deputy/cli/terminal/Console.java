@@ -292,7 +292,7 @@ final class Console extends LineReaderImpl {
 
   @Override
   protected String finish(String line) {
-    return brokenOff || menu != null ? line : super.finish(line);
+    if (!brokenOff && menu == null) { super.finish(pastes.unfold(line)); } return line;
   }
 
   @Override

@@ -49,19 +49,19 @@ public final class BackgroundCommands {
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private final AgentInfo agent;
   private final AgentLog log;
-  private final Runnable wake;
+  private final Consumer<String> onEnd;
   private final UnaryOperator<String> mask;
   private volatile boolean suspending;
   private volatile boolean agentEnds;
 
   /**
-   * @param wake starts the agent, if it is idle
+   * @param onEnd gets a line for the user, once the agent has been told
    */
   public BackgroundCommands(
-      AgentInfo agent, AgentLog log, Runnable wake, UnaryOperator<String> mask) {
+      AgentInfo agent, AgentLog log, Consumer<String> onEnd, UnaryOperator<String> mask) {
     this.agent = agent;
     this.log = log;
-    this.wake = wake;
+    this.onEnd = onEnd;
     this.mask = mask;
   }
 
@@ -75,10 +75,10 @@ public final class BackgroundCommands {
             .unstarted(
                 new FutureTask<>(
                     () -> {
-                      boolean failed = false;
+                      boolean failed = false; String last;
                       try {
                         ToolResult result = wait.call();
-                        failed = result.error();
+                        failed = result.error(); last = result.text().lines().reduce("", (earlier, later) -> later);
                         log.note(
                             "command",
                             name(id, entry.command)
@@ -96,7 +96,7 @@ public final class BackgroundCommands {
                         running.remove(id);
                         entry.ended.countDown();
                       }
-                      wake.run();
+                      onEnd.accept("The background command `" + entry.command + "` " + (failed ? "failed: " : "ended: ") + Text.line(mask.apply(last), 120));
                       return true;
                     }));
     entry.thread = thread;
