@@ -1,8 +1,12 @@
 package dev.deputy.base;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Turns HTML's stream of tags and text into compact Markdown. Text is not escaped: a model reads
@@ -74,6 +78,7 @@ public final class Markup {
       // A struck-out price or clause must not pass for the current one.
       case "del", "s", "strike" -> out.append("~~");
       case "sup" -> out.append('^');
+      case "sub" -> out.append('_');
       default -> endBlock(tag);
     }
   }
@@ -82,6 +87,7 @@ public final class Markup {
     switch (tag) {
       case "h1", "h2", "h3", "h4", "h5", "h6", "li", "tr" -> startLine("");
       case "ul", "ol" -> lists.poll();
+      case "sup", "sub" -> endNumber();
       case "td", "th" -> {
         cells--;
         trim();
@@ -108,6 +114,27 @@ public final class Markup {
       } else if (!out.isEmpty() && " \n|".indexOf(out.charAt(out.length() - 1)) < 0) {
         out.append(' ');
       }
+    }
+  }
+
+  /** A table's row, on one line. */
+  public static String row(List<String> cells) {
+    return cells.stream()
+        .map(cell -> cell.strip().replace("|", "\\|").replace("\r", "").replace("\n", " ¶ "))
+        .collect(joining("|", "|", "|"));
+  }
+
+  /** The cells of such a row. Any other line is one cell. */
+  public static List<String> cells(String row) {
+    return Stream.of(row.strip().replaceAll("^\\||(?<!\\\\)\\|$", "").split("(?<!\\\\)\\|", -1))
+        .map(cell -> cell.strip().replace("\\|", "|"))
+        .toList();
+  }
+
+  /** Keeps what comes next from joining a number that has just ended. */
+  public void endNumber() {
+    if (!out.isEmpty() && Character.isDigit(out.charAt(out.length() - 1))) {
+      out.append(' ');
     }
   }
 

@@ -1,34 +1,26 @@
 package dev.deputy.documents;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.deputy.base.DeputyException;
+import dev.deputy.base.Text;
 import dev.deputy.model.Block;
 import dev.deputy.spi.Documents;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.deputy.spi.Sheets;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
-import org.apache.tika.detect.EncodingResult;
-import org.apache.tika.ml.chardetect.MojibusterEncodingDetector;
-import org.jspecify.annotations.Nullable;
+import javax.xml.stream.XMLStreamException;
+import org.apache.poi.extractor.ExtractorFactory;
+import org.apache.poi.extractor.POITextExtractor;
+import org.apache.poi.openxml4j.exceptions.InvalidFormatException;
 
 /** Each format has a class of its own, so that only its library loads. */
 public final class DocumentReader implements Documents {
-  private static final Pattern LONE_BYTE =
-      Pattern.compile("(?<![\\x80-\\xFF])[\\x80-\\xFF](?![\\x80-\\xFF])");
-  private static @Nullable MojibusterEncodingDetector detector;
-
-  /** Its model takes a while to load, so there is one. */
-  private static synchronized List<EncodingResult> candidates(byte[] sample) throws IOException {
-    if (detector == null) {
-      detector = new MojibusterEncodingDetector();
-    }
-    return detector.detect(sample);
+  private interface Reading<T> {
+    T get() throws IOException, XMLStreamException, InvalidFormatException;
   }
 
   @Override
@@ -37,8 +29,82 @@ public final class DocumentReader implements Documents {
   }
 
   @Override
-  public String office(Path file) throws IOException {
-    return OfficeFiles.read(file);
+  public Block.Image pdfPicture(Path file, int page, int pixels) throws IOException {
+    return Pdfs.picture(file, page, pixels);
+  }
+
+  @Override
+  public boolean workbook(Path file, Sheets sheets) throws IOException {
+    return explained(
+        file,
+        () -> {
+          switch (Format.of(file)) {
+            case XLSX -> XlsxSheets.read(file, sheets);
+            case XLS -> XlsSheets.read(file, sheets);
+            case ODS -> OdsSheets.read(file, sheets);
+            case MARKUP -> MarkupSheets.read(file, sheets);
+            default -> {
+              return false;
+            }
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public Content content(Path file) throws IOException {
+    return explained(
+        file,
+        () ->
+            switch (Format.of(file)) {
+              case DOCX -> DocxText.read(file);
+              case DOC -> new Content(DocText.read(file), List.of());
+              case ODT -> new Content(OdtText.read(file), List.of());
+              case RTF -> new Content(RtfText.read(Files.readAllBytes(file)), List.of());
+              case EML -> InternetMail.read(file);
+              case MSG -> OutlookMail.read(file);
+              case ENCRYPTED ->
+                  throw new DeputyException(
+                      file + " is encrypted. Save a copy without the password.");
+              case ARCHIVE ->
+                  throw new DeputyException(file + " is an archive, not a document. Unpack it.");
+              default -> plain(file);
+            });
+  }
+
+  /** Presentations, and formats as old as Word 95. */
+  private static Content plain(Path file) throws IOException {
+    try (POITextExtractor extractor = ExtractorFactory.createExtractor(file.toFile())) {
+      if (extractor instanceof org.apache.poi.sl.extractor.SlideShowExtractor<?, ?> slides) {
+        slides.setNotesByDefault(true);
+        slides.setCommentsByDefault(true);
+      }
+      return new Content(
+          "[Plain text only: struck, hidden and raised text is not marked in this format.]\n"
+              + extractor.getText().strip(),
+          List.of());
+    }
+  }
+
+  private static <T> T explained(Path file, Reading<T> reading) throws IOException {
+    try {
+      return reading.get();
+    } catch (DeputyException | InterruptedIOException e) {
+      throw e;
+    } catch (IOException
+        | XMLStreamException
+        | InvalidFormatException
+        | RuntimeException
+        | StackOverflowError e) {
+      throw new IOException(
+          file
+              + (e.getClass().getSimpleName().contains("Encrypted")
+                  ? " is encrypted. Save a copy without the password."
+                  : " is damaged ("
+                      + Text.line(DeputyException.describe(e), 200)
+                      + "). Save or download it again."),
+          e);
+    }
   }
 
   @Override
@@ -47,43 +113,17 @@ public final class DocumentReader implements Documents {
   }
 
   @Override
-  public Charset encoding(Path file) throws IOException {
-    byte[] sample = sample(file);
-    String bytes = new String(sample, ISO_8859_1);
-    String asUtf8 = new String(sample, UTF_8);
-    long broken = asUtf8.chars().filter(c -> c == '\uFFFD').count();
-    if (bytes.indexOf(0) < 0 && broken * 4 < asUtf8.chars().filter(c -> c > 127).count()) {
-      return UTF_8;
-    }
-    // The detector takes a few Polish letters for Chinese, whose bytes seldom stand alone.
-    boolean alphabet =
-        bytes.indexOf(0) < 0
-            && LONE_BYTE.matcher(bytes).results().count() * 2
-                > bytes.chars().filter(c -> c > 127).count();
-    return candidates(sample).stream()
-        .map(EncodingResult::getDecodeAs)
-        .filter(
-            charset ->
-                !alphabet || (charset.canEncode() && charset.newEncoder().maxBytesPerChar() == 1))
-        .findFirst()
-        .orElse(alphabet ? Charset.forName("windows-1250") : UTF_8);
+  public List<Charset> encodings(Path file) throws IOException {
+    return Encodings.of(file);
   }
 
-  /**
-   * The stretches that are not plain ASCII. The detector looks only at a file's start, which may
-   * have none.
-   */
-  private static byte[] sample(Path file) throws IOException {
-    var sample = new ByteArrayOutputStream();
-    try (var in = new BufferedInputStream(Files.newInputStream(file))) {
-      for (byte[] stretch = in.readNBytes(256);
-          stretch.length > 0 && sample.size() < 16_384;
-          stretch = in.readNBytes(256)) {
-        if (new String(stretch, ISO_8859_1).chars().anyMatch(c -> c == 0 || c > 127)) {
-          sample.write(stretch);
-        }
-      }
-    }
-    return sample.toByteArray();
+  @Override
+  public void writeWord(String markdown, OutputStream out) throws IOException {
+    DocxWriter.write(markdown, out);
+  }
+
+  @Override
+  public void writeWorkbook(Sheets.Source source, OutputStream out) throws IOException {
+    XlsxWriter.write(source, out);
   }
 }

@@ -67,10 +67,7 @@ final class Pictures {
                 && turns == 0
                 && Files.size(file) <= MAX_BYTES
                 && format.matches("png|jpeg|gif");
-        blocks.add(
-            fit
-                ? encoded(format, Files.readAllBytes(file))
-                : encoded("jpeg", redrawn(image, turns)));
+        blocks.add(fit ? encoded(format, Files.readAllBytes(file)) : jpeg(redrawn(image, turns)));
       }
       reader.dispose();
       if (pages > MAX_PAGES) {
@@ -110,7 +107,24 @@ final class Pictures {
     }
   }
 
-  private static byte[] redrawn(BufferedImage image, int turns) throws IOException {
+  /**
+   * JBIG2, which office scanners write, has a reader that ImageIO would not find in a module's
+   * loader.
+   */
+  static synchronized void findPlugins() {
+    if (!ImageIO.getImageReadersByFormatName("JBIG2").hasNext()) {
+      javax.imageio.spi.IIORegistry.getDefaultInstance()
+          .registerServiceProvider(new org.apache.pdfbox.jbig2.JBIG2ImageReaderSpi());
+    }
+  }
+
+  static Block.Image jpeg(BufferedImage image) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    ImageIO.write(image, "jpeg", bytes);
+    return encoded("jpeg", bytes.toByteArray());
+  }
+
+  private static BufferedImage redrawn(BufferedImage image, int turns) {
     double scale = Math.min(1, (double) MAX_SIDE / Math.max(image.getWidth(), image.getHeight()));
     int width = Math.max(1, (int) (image.getWidth() * scale));
     int height = Math.max(1, (int) (image.getHeight() * scale));
@@ -128,9 +142,7 @@ final class Pictures {
         java.awt.RenderingHints.VALUE_INTERPOLATION_BICUBIC);
     canvas.drawImage(image, 0, 0, width, height, Color.WHITE, null);
     canvas.dispose();
-    var bytes = new ByteArrayOutputStream();
-    ImageIO.write(small, "jpeg", bytes);
-    return bytes.toByteArray();
+    return small;
   }
 
   private static Block.Image encoded(String format, byte[] bytes) {

@@ -3,16 +3,11 @@ package dev.deputy.documents;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.deputy.event.Event;
 import dev.deputy.model.Block;
-import dev.deputy.testkit.ScriptedModel;
-import dev.deputy.testkit.Workbench;
-import dev.deputy.tool.ToolResult;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
@@ -26,49 +21,12 @@ import org.apache.pdfbox.pdmodel.encryption.AccessPermission;
 import org.apache.pdfbox.pdmodel.encryption.StandardProtectionPolicy;
 import org.apache.pdfbox.pdmodel.font.PDType1Font;
 import org.apache.pdfbox.pdmodel.font.Standard14Fonts;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DocumentsTest {
-  private static final String POLISH =
-      "Data;Opis;Kwota\n2026-10-01;Opłata za usługi, Spółdzielnia Żółw;1 234,50\n2026-10-02;Przelew środków własnych;10,00\n";
-  private static final String CHINESE = "日期,摘要,金额\n2026-10-01,办公用品货款,12\n2026-10-02,银行手续费,1\n";
-
-  @AutoClose final Workbench bench = new Workbench();
-
-  private ToolResult call(String tool, Map<String, ?> input) throws InterruptedException {
-    var model = new ScriptedModel();
-    model.agent("main").calls(tool, input).says("ok");
-    bench.run(bench.builder().model(model), "Go");
-    return bench.events(Event.Answered.class).getLast().result();
-  }
-
-  private String read(String file) throws InterruptedException {
-    return call("Read", Map.of("file_path", file)).text();
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"windows-1250", "ISO-8859-2", "UTF-16", "UTF-16LE", "GBK"})
-  void aStatementReadsTheSameInAnyEncoding(String charset) throws Exception {
-    String text = charset.equals("GBK") ? CHINESE : POLISH;
-    Files.writeString(bench.path("statement.csv"), text, Charset.forName(charset));
-    assertThat(read("statement.csv")).contains(text.split("\n"));
-  }
-
-  @Test
-  void anEncodingIsFoundAfterALongPlainStart() throws Exception {
-    Files.writeString(
-        bench.path("s.csv"),
-        "2026-10-01;plain transfer;1\n".repeat(5000) + POLISH,
-        Charset.forName("windows-1250"));
-    assertThat(call("Read", Map.of("file_path", "s.csv", "offset", 5000)).text())
-        .contains("Przelew środków własnych");
-    assertThat(call("Grep", Map.of("pattern", "Opłata")).text()).contains("s.csv (not UTF-8)");
-  }
-
-  private void pdf(String password, String... pages) throws IOException {
+class DocumentsTest extends OfficeTest {
+  private void protectedPdf(String password, String... pages) throws IOException {
     try (var document = new PDDocument()) {
       for (String text : pages) {
         var page = new PDPage();
@@ -86,24 +44,23 @@ class DocumentsTest {
   }
 
   @Test
-  void aPdfComesByPagesAndAScanIsNamed() throws Exception {
-    pdf(
+  void aPdfComesByPages() throws Exception {
+    protectedPdf(
         "",
         IntStream.rangeClosed(1, 60)
             .mapToObj(n -> n == 3 ? "" : "Clause " + n)
             .toArray(String[]::new));
     assertThat(read("a.pdf"))
         .startsWith("[Page 1 of 60]\nClause 1")
-        .contains("[Page 3 of 60 has no text")
+        .contains("[Page 3 of 60 is blank")
         .endsWith("pages 51-.]");
     assertThat(call("Read", Map.of("file_path", "a.pdf", "pages", "59-70")).text())
         .isEqualTo("[Page 59 of 60]\nClause 59\n[Page 60 of 60]\nClause 60");
-    assertThat(call("Read", Map.of("file_path", "a.pdf", "pages", "3")).text()).contains("run OCR");
   }
 
   @Test
   void filesThatCannotBeReadNameTheCause() throws Exception {
-    pdf("secret", "Clause");
+    protectedPdf("secret", "Clause");
     assertThat(read("a.pdf")).contains("a.pdf is encrypted");
     bench.write("b.pdf", "%PDF-1.7 cut off");
     assertThat(read("b.pdf")).contains("b.pdf is damaged");
@@ -150,14 +107,10 @@ class DocumentsTest {
     Files.write(bench.path("a.docx"), getClass().getResourceAsStream("offer.docx").readAllBytes());
     assertThat(read("a.docx"))
         .containsSubsequence(
-            "~~ old~~", "comment, not part of the text", "Do not accept", "|Total|99|(fewer cells");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"company;kwota\nMichał;100 zł\nPaweł;20 zł\n", "a;b\nZapłata;Kraków\n"})
-  void aFewPolishLettersAreNotTakenForChinese(String text) throws Exception {
-    Files.writeString(bench.path("a.csv"), text, Charset.forName("windows-1250"));
-    assertThat(read("a.csv")).contains(text.split("\n"));
+            "comment, not part of the text",
+            "Do not accept",
+            "[hidden: HID] ~~old~~",
+            "|Total|(merged ←)|99|");
   }
 
   @Test
