@@ -19,6 +19,7 @@
     <module>deputy-testkit</module>
     <module>deputy-mcp</module>
     <module>deputy-documents</module>
+    <module>deputy-sql</module>
     <module>deputy-langchain4j</module>
     <module>deputy-cli</module>
   </modules>

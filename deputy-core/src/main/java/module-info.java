@@ -28,4 +28,5 @@ module dev.deputy {
 
   uses dev.deputy.spi.Documents;
   uses dev.deputy.spi.McpConnection.Factory;
+  uses dev.deputy.spi.SqlEngine;
 }
