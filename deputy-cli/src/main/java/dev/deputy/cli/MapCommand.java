@@ -40,7 +40,11 @@ final class MapCommand implements Consumer<Batch.Status> {
             arguments.get(Flag.ROWS).map(Path::of).orElse(null),
             Path.of(arguments.required(Flag.OUT)),
             arguments.count(Flag.JOBS).orElse(Batch.USUAL_JOBS),
-            arguments.has(Flag.RESTART));
+            arguments.has(Flag.RESTART),
+            new Batch.Layout(
+                arguments.get(Flag.SEPARATOR).map(MapCommand::separator).orElse(null),
+                arguments.count(Flag.HEADER_ROW).map(Long::valueOf).orElse(null),
+                arguments.get(Flag.ENCODING).orElse(null)));
     try (Deputy deputy =
             Setup.builder(arguments, io)
                 .listener(new Progress(arguments, io, arguments.has(Flag.VERBOSE)))
@@ -74,6 +78,14 @@ final class MapCommand implements Consumer<Batch.Status> {
       }
       return status.isComplete() ? 0 : 1;
     }
+  }
+
+  private static char separator(String written) {
+    String text = written.matches("(?i)tab|\\\\t") ? "\t" : written;
+    if (!text.matches("[^\"#\\r\\n]")) {
+      throw new UsageException("--separator must be one character, such as ';', or the word tab.");
+    }
+    return text.charAt(0);
   }
 
   /** A bar that redraws itself on a terminal, and elsewhere a line every ten seconds. */

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param task with {@code {{path}}} for a file, or {@code {{column}}} and {@code {{row}}} for a row
  * @param files a glob from the working folder, or null if the items are rows
- * @param rows a CSV or JSONL file, or null if the items are files
- * @param out where the results go: CSV if its name ends so, else JSONL
+ * @param rows a CSV or JSONL file, or a workbook, perhaps with {@code #SHEET} after it; or null if
+ *     the items are files
+ * @param out where the results go: .csv, .xlsx, or else JSONL
  * @param jobs how many items run at once
  * @param restart whether to forget earlier progress
  */
@@ -22,7 +23,8 @@ public record Batch(
     @Nullable Path rows,
     Path out,
     int jobs,
-    boolean restart) {
+    boolean restart,
+    Layout layout) {
   public static final int USUAL_JOBS = 8;
 
   /**
@@ -37,6 +39,24 @@ public record Batch(
     public boolean isComplete() {
       return completed == total;
     }
+  }
+
+  /**
+   * How to read the rows, where their file leaves that unclear. Each may be null. The header's row
+   * is counted from 1.
+   */
+  public record Layout(
+      @Nullable Character separator, @Nullable Long headerRow, @Nullable String encoding) {}
+
+  public Batch(
+      String agent,
+      String task,
+      @Nullable String files,
+      @Nullable Path rows,
+      Path out,
+      int jobs,
+      boolean restart) {
+    this(agent, task, files, rows, out, jobs, restart, new Layout(null, null, null));
   }
 
   public Batch {
@@ -57,6 +77,6 @@ public record Batch(
   }
 
   public Batch withJobs(int count) {
-    return new Batch(agent, task, files, rows, out, count, restart);
+    return new Batch(agent, task, files, rows, out, count, restart, layout);
   }
 }

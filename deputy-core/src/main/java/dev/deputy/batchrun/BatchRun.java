@@ -10,7 +10,6 @@ import dev.deputy.model.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -81,6 +80,7 @@ public final class BatchRun implements AutoCloseable {
   /** The function opens the session of a given id, or starts it. */
   public Batch.Status run(Function<String, Worker> sessions)
       throws IOException, InterruptedException {
+    OutputFile.check(out);
     begin(items.count());
     if (Files.exists(out)
         && (!Files.isRegularFile(out)
@@ -91,13 +91,12 @@ public final class BatchRun implements AutoCloseable {
     try (var ledger = new Ledger(out)) {
       ledger.load(batch.restart());
       String session = sessionOf(ledger);
-      keepIfEdited(ledger);
-
-      try (Results live = results(out);
-          Worker worker = sessions.apply(session)) {
-        work(ledger, live, worker);
-      } finally {
-        rewrite(ledger);
+      try (var output = new OutputFile(out, items.columns(shape.get("schema")), ledger, notices)) {
+        try (Worker worker = sessions.apply(session)) {
+          work(ledger, output, worker);
+        } finally {
+          output.replaceWith(taker -> rows(ledger, taker));
+        }
       }
       return status();
     }
@@ -105,20 +104,6 @@ public final class BatchRun implements AutoCloseable {
 
   private synchronized void begin(int total) {
     status = new Batch.Status(total, 0, 0, 0, 0, Usage.NONE, "");
-  }
-
-  /** The output is about to be written anew, and people make notes in it. */
-  private void keepIfEdited(Ledger ledger) throws IOException {
-    if (Files.exists(out)
-        && !ledger.output().isEmpty()
-        && !ledger.output().equals(Item.stamp(out))) {
-      notices.accept(
-          out
-              + " has been edited. That version is kept as "
-              + Files.move(
-                  out, out.resolveSibling("edited-" + Disk.randomId() + "-" + Disk.name(out))));
-    }
-    ledger.wrote("");
   }
 
   private String sessionOf(Ledger ledger) throws IOException {
@@ -136,7 +121,7 @@ public final class BatchRun implements AutoCloseable {
     return header.session();
   }
 
-  private void work(Ledger ledger, Results live, Worker worker)
+  private void work(Ledger ledger, OutputFile live, Worker worker)
       throws IOException, InterruptedException {
     var free = new Semaphore(batch.jobs());
     try (Stream<Item> all = items.stream()) {
@@ -261,55 +246,33 @@ public final class BatchRun implements AutoCloseable {
   }
 
   /** Rows are written as they end, and finally put in the items' order. */
-  private void rewrite(Ledger ledger) throws IOException {
+  private void rows(Ledger ledger, OutputFile.Taker taker) throws IOException {
     int written = 0;
-    Path draft = out.resolveSibling(".deputy-" + Disk.randomId() + ".tmp");
-    try {
-      try (Results sorted = results(draft);
-          Stream<Item> all = items.stream()) {
-        for (Iterator<Item> rest = all.iterator(); rest.hasNext(); ) {
-          Item item = rest.next();
-          Ledger.Line line = ledger.latest(item.key());
-          if (line != null) {
-            boolean stale = line.outcome().completed() && !line.stamp().equals(item.stamp());
-            sorted.add(
-                item,
-                stale
-                    ? Outcome.failure(batch.agent(), "The file has changed since it was read.")
-                    : line.outcome());
-            written++;
-            if (stale) {
-              discount(item);
-            }
+    try (Stream<Item> all = items.stream()) {
+      for (Iterator<Item> rest = all.iterator(); rest.hasNext(); ) {
+        Item item = rest.next();
+        Ledger.Line line = ledger.latest(item.key());
+        if (line != null) {
+          boolean stale = line.outcome().completed() && !line.stamp().equals(item.stamp());
+          taker.take(
+              Results.row(
+                  item,
+                  stale
+                      ? Outcome.failure(batch.agent(), "The file has changed since it was read.")
+                      : line.outcome()));
+          written++;
+          if (stale) {
+            discount(item);
           }
         }
       }
-      if (Files.exists(out)) {
-        Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(out));
-      }
-      Files.move(draft, out, StandardCopyOption.ATOMIC_MOVE);
-      ledger.wrote(Item.stamp(out));
-      if (written < ledger.items()) {
-        notices.accept(
-            out
-                + " leaves out "
-                + Text.count(ledger.items() - written, "earlier result")
-                + " whose item is no longer in the input. They come back if the item does.");
-      }
-    } finally {
-      Files.deleteIfExists(draft);
     }
-  }
-
-  private Results results(Path file) throws IOException {
-    try (Stream<Item> all = items.stream()) {
-      List<String> inputs =
-          all.limit(100)
-              .filter(item -> item.file() == null && item.fault().isEmpty())
-              .flatMap(item -> item.values().propertyNames().stream())
-              .distinct()
-              .toList();
-      return new Results(file, Disk.name(out).matches("(?i).*\\.csv"), inputs, shape.get("schema"));
+    if (written < ledger.items()) {
+      notices.accept(
+          out
+              + " leaves out "
+              + Text.count(ledger.items() - written, "earlier result")
+              + " whose item is no longer in the input. They come back if the item does.");
     }
   }
 }

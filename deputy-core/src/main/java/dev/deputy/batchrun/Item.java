@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
-import dev.deputy.base.Text;
+import dev.deputy.tables.Header;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.text.Normalizer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,15 +43,6 @@ record Item(String key, JsonNode label, ObjectNode values, @Nullable Path file, 
     return names.stream().filter(name -> !name.equals(WHOLE_ROW)).toList();
   }
 
-  /** Column names match whatever their letter case, spacing and Unicode form. */
-  static boolean isSame(String name, String other) {
-    return plain(name).equals(plain(other));
-  }
-
-  private static String plain(String name) {
-    return Text.key(Normalizer.normalize(name, Normalizer.Form.NFKC));
-  }
-
   /** One pass, so that a value which looks like a placeholder stays as it is. */
   String fill(String task) {
     if (!fault.isEmpty()) {
@@ -68,7 +58,7 @@ record Item(String key, JsonNode label, ObjectNode values, @Nullable Path file, 
                       ? values.path(name)
                       : values
                           .propertyStream()
-                          .filter(member -> isSame(member.getKey(), name))
+                          .filter(member -> Header.isSame(member.getKey(), name))
                           .map(Map.Entry::getValue)
                           .findFirst()
                           .or(

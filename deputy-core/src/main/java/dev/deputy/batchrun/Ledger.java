@@ -35,7 +35,7 @@ final class Ledger implements AutoCloseable {
    */
   record Line(String key, String stamp, String approvals, String agentId, Outcome outcome) {}
 
-  /** A run ended, and left an output with this stamp. While one is under way, it is empty. */
+  /** The output has this stamp now. Empty if that is not known. */
   record Written(String output) {}
 
   private final Path path;
@@ -98,12 +98,13 @@ final class Ledger implements AutoCloseable {
     return header;
   }
 
-  String output() {
+  synchronized String output() {
     return output;
   }
 
   synchronized void wrote(String stamp) throws IOException {
     append(new Written(stamp));
+    output = stamp;
   }
 
   synchronized int items() {

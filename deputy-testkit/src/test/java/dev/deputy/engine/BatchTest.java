@@ -18,6 +18,7 @@ import dev.deputy.model.Prices;
 import dev.deputy.model.Reply;
 import dev.deputy.model.Usage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -197,5 +198,59 @@ class BatchTest extends EngineTest {
                 .isComplete())
         .isFalse();
     assertThat(bench.read("files.jsonl")).contains("has changed since it was read");
+  }
+
+  @Test
+  void aCsvIsAnsweredInItsOwnSpellingAndLitterIsLeftOut() throws Exception {
+    bench.agent(
+        "clerk",
+        "outputSchema: {type: object, properties: {due: {type: number}, risks: {type: array}}}");
+    model.agent("clerk").says("{\"due\": 1.5, \"risks\": [\"a\", \"b\"]}");
+    bench.write("in.csv", "firm;amount\nAlfa;1,50\n");
+    for (String name : List.of("a.PDF", "b.pdf", "~$b.pdf", "._b.pdf")) {
+      bench.write("scans/" + name, "x");
+    }
+    try (Deputy deputy = bench.builder().build()) {
+      deputy.map(
+          Batch.ofRows("clerk", Path.of("in.csv"), "{{firm}}", Path.of("out.csv")), unused -> {});
+      assertThat(
+              deputy
+                  .map(
+                      Batch.ofFiles("clerk", "scans/*.pdf", "{{path}}", Path.of("files.csv")),
+                      unused -> {})
+                  .total())
+          .isEqualTo(2);
+    }
+    assertThat(bench.read("out.csv")).contains("1;Alfa;1,50;1,5;\"a\nb\";completed");
+  }
+
+  @Test
+  void aNoteMadeWhileTheBatchRunsIsKept() throws Exception {
+    bench.agent("clerk");
+    bench.write("in.csv", "a|b\nfirm|x\nAlfa|y\n");
+    model
+        .agent("clerk")
+        .calls("Bash", command("cp out.csv mine; echo MY-NOTE >> mine; mv mine out.csv"))
+        .says("r");
+    try (Deputy deputy = bypassing().build()) {
+      assertThat(
+              deputy
+                  .map(
+                      new Batch(
+                          "clerk",
+                          "{{row}}",
+                          null,
+                          Path.of("in.csv"),
+                          Path.of("out.csv"),
+                          1,
+                          false,
+                          new Batch.Layout('|', 2L, null)),
+                      unused -> {})
+                  .total())
+          .isOne();
+    }
+    assertThat(Disk.list(bench.project()))
+        .filteredOn(Files::isRegularFile)
+        .anySatisfy(file -> assertThat(file).content().contains("MY-NOTE"));
   }
 }
