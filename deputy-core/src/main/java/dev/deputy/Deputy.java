@@ -25,6 +25,7 @@ import dev.deputy.spi.AgentTask;
 import dev.deputy.stored.Drafts;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
+import dev.deputy.tools.files.DocumentText;
 import dev.deputy.tools.files.FileChange;
 import dev.deputy.util.Http;
 import dev.deputy.util.Walk;
@@ -283,6 +284,14 @@ public final class Deputy implements AgentRunner, AutoCloseable {
   /** The kept sessions of every project. */
   public Sessions sessions() {
     return project.sessions;
+  }
+
+  /**
+   * A file's whole text as agents read it, be it a document or in a legacy encoding. No rule
+   * applies.
+   */
+  public String textOf(Path file) throws IOException {
+    return DocumentText.whole(project.cwd.resolve(file));
   }
 
   /**

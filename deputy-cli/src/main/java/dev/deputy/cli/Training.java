@@ -109,7 +109,7 @@ public final class Training {
             .streams(new PipedInputStream(keys), OutputStream.nullOutputStream())
             .build()) {
       terminal.enterRawMode();
-// The 2 answers the question that leaving asks while an agent works.
+      // The 2 answers the question that leaving asks while an agent works.
       keys.write("/help\rgo\r/context\r/exit\r2".getBytes(UTF_8));
       keys.flush();
       TerminalMode.run(

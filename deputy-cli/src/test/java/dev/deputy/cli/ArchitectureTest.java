@@ -38,12 +38,12 @@ class ArchitectureTest {
       session: changes loop guard tools context ports resolve project journal provider permission hook settings worktree
       loop: ports resolve project journal provider hook settings
       guard: changes ports resolve project journal permission hook settings process
-      tools: changes ports resolve project journal provider permission hook settings skill plugin servers process
+      tools: tables changes ports resolve project journal provider permission hook settings skill plugin servers process
       context: changes ports resolve project journal provider permission plugin tools
       ports: resolve journal provider permission hook skill
       resolve: project provider permission hook settings
       project: catalog plugin skill servers worktree journal provider permission hook settings process
-      batchrun: tools
+      batchrun: tools tables
       journal: changes provider settings
       skill: catalog
       servers: permission settings
@@ -125,7 +125,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cli", "testkit", "mcp", "documents", "langchain4j"})
+  @ValueSource(strings = {"cli", "testkit", "mcp", "documents", "sql", "langchain4j"})
   void frontEndsAndAddOnsUseOnlyExportedTypes(String module) {
     assertThat(classes(module))
         .isNotEmpty()

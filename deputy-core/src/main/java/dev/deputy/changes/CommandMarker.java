@@ -81,9 +81,11 @@ record CommandMarker(String agent, long pid, long began, List<String> baselines)
   }
 
   /** A process that nobody has reaped has no program any more. */
-private static boolean isRunning(long pid) { return ProcessHandle.of(pid).flatMap(process -> process.info().command()).isPresent(); }
+  private static boolean isRunning(long pid) {
+    return ProcessHandle.of(pid).flatMap(process -> process.info().command()).isPresent();
+  }
 
-private void record(Baseline baseline, long ended, ChangeLog.Evidence evidence, ChangeLog log)
+  private void record(Baseline baseline, long ended, ChangeLog.Evidence evidence, ChangeLog log)
       throws IOException {
     Baseline.Difference difference = baseline.compare();
     if (difference == null) {

@@ -59,8 +59,12 @@ public record Reversal(ChangeLog log, AgentRecord main, Path cwd) implements Age
         continue;
       }
       List<Span> spans = spans(file.getValue());
-if (!spans.isEmpty() && Objects.equals(spans.getFirst().before, Content.of(file.getKey()))) { out.writeBytes((name + " was changed, and is as it was before\n").getBytes(UTF_8)); continue; }
-for (Span span : spans) { out.writeBytes(
+      if (!spans.isEmpty() && Objects.equals(spans.getFirst().before, Content.of(file.getKey()))) {
+        out.writeBytes((name + " was changed, and is as it was before\n").getBytes(UTF_8));
+        continue;
+      }
+      for (Span span : spans) {
+        out.writeBytes(
             ("--- "
                     + (span.before == null ? "/dev/null" : "a/" + name)
                     + "\n+++ "

@@ -222,4 +222,10 @@ public final class ModelCalls implements Model {
     int calls = log.read(transcript -> transcript.history.openCalls().size());
     return Math.clamp(window() / 2L / Math.max(2, calls), 200, 30_000);
   }
+
+  @Override
+  public boolean seesPictures() {
+    ModelRef model = scope.spec().model();
+    return project.providers.client(model).seesPictures(model.id());
+  }
 }

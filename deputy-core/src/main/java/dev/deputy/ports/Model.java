@@ -25,6 +25,8 @@ public interface Model {
       Event.Purpose why, String asker, @Nullable String model, String system, String question)
       throws ModelException, InterruptedException;
 
+  boolean seesPictures();
+
   /** The agent's window in tokens. */
   int window();
 

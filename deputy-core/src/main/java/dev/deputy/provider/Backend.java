@@ -23,6 +23,10 @@ interface Backend {
 
   @Nullable Prices prices(String model, long promptTokens);
 
+  default boolean seesPictures(String model) {
+    return true;
+  }
+
   default void close() {}
 
   /**

@@ -163,4 +163,9 @@ final class HttpBackend implements Backend {
   public void close() {
     endpoint.close();
   }
+
+  @Override
+  public boolean seesPictures(String model) {
+    return profile(model).facts().has(ModelFacts.Trait.PICTURES);
+  }
 }

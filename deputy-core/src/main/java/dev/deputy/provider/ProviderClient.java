@@ -45,6 +45,10 @@ public final class ProviderClient {
     return backend.contextWindow(model);
   }
 
+  public boolean seesPictures(String model) {
+    return backend.seesPictures(model);
+  }
+
   public boolean hasPrices(String model) {
     return backend.prices(model, 0) != null;
   }

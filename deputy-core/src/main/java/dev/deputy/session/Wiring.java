@@ -105,7 +105,9 @@ final class Wiring implements AgentFactory {
         new BackgroundCommands(
             agent.info,
             log,
-            ending -> { if (agent.info.isMain() && user.isPresent()) { events.notice(ending);
+            ending -> {
+              if (agent.info.isMain() && user.isPresent()) {
+                events.notice(ending);
                 commands.submit(new Command.Wake());
               }
             },
@@ -136,7 +138,8 @@ final class Wiring implements AgentFactory {
                 shell,
                 background,
                 skills,
-                seen));
+                seen,
+                calls));
     var briefing = new Briefing(project, scope, log, model, toolbox, skills::listing, seen);
     gates.complete(
         new Gates(

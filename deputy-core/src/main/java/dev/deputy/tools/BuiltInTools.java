@@ -8,6 +8,7 @@ import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Reply;
 import dev.deputy.model.ToolSpec;
 import dev.deputy.ports.AgentScope;
+import dev.deputy.ports.Calls;
 import dev.deputy.ports.Control;
 import dev.deputy.ports.Model;
 import dev.deputy.ports.Subagents;
@@ -27,6 +28,9 @@ import dev.deputy.tools.files.GrepTool;
 import dev.deputy.tools.files.NotebookEditTool;
 import dev.deputy.tools.files.ReadTool;
 import dev.deputy.tools.files.SeenFiles;
+import dev.deputy.tools.files.Sight;
+import dev.deputy.tools.files.SqlReader;
+import dev.deputy.tools.files.TextCache;
 import dev.deputy.tools.files.WriteTool;
 import dev.deputy.tools.mcp.ResourceTool;
 import dev.deputy.tools.shell.BackgroundCommands;
@@ -36,6 +40,7 @@ import dev.deputy.tools.skill.SkillTool;
 import dev.deputy.tools.skill.Skills;
 import dev.deputy.tools.web.WebFetchTool;
 import dev.deputy.tools.web.WebSearchTool;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +57,8 @@ public record BuiltInTools(
     ShellSession shell,
     BackgroundCommands background,
     Skills skills,
-    SeenFiles seen) {
+    SeenFiles seen,
+    Calls calls) {
   /** Null if the tool would be of no use here. */
   @Nullable Tool<?> named(String name, List<Server> servers) {
     List<Server> withResources = servers.stream().filter(Server::hasResources).toList();
@@ -70,11 +76,13 @@ public record BuiltInTools(
           new ReadTool(
               seen,
               () ->
-                  Math.min(project.variables.maxReadTokens(), model.resultTokens() * 9 / 10 - 60));
+                  Math.min(project.variables.maxReadTokens(), model.resultTokens() * 9 / 10 - 200),
+              new Sight(model::seesPictures, project.childEnv),
+              new SqlReader(calls, seen));
       case "Write" -> new WriteTool(seen);
       case "Edit" -> new EditTool(seen);
       case "Glob" -> new GlobTool();
-      case "Grep" -> new GrepTool();
+      case "Grep" -> new GrepTool(new TextCache(textFolder()));
       case "Bash" -> new BashTool(shell, background, project.host);
       case "TodoWrite" -> new TodoTool();
       case "NotebookEdit" -> new NotebookEditTool(seen);
@@ -93,6 +101,14 @@ public record BuiltInTools(
       case "ExitPlanMode" -> user.isPresent() ? new ExitPlanModeTool(control, scope) : null;
       default -> null;
     };
+  }
+
+  /** Only one person's kept sessions share their documents' text. */
+  private Path textFolder() {
+    Path state = project.host.stateFolder();
+    return state != null && project.options.singleUser && !scope.sessionFolder().isTemporary()
+        ? state.resolve("text")
+        : scope.sessionFolder().path().resolve("text");
   }
 
   private boolean isAllowedByName(String domain) {

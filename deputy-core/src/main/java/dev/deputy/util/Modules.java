@@ -1,6 +1,8 @@
 package dev.deputy.util;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
+import dev.deputy.spi.Documents;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -8,8 +10,10 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Finds the optional modules. A library has them on its class path; the launcher keeps them in a
@@ -18,16 +22,34 @@ import java.util.ServiceLoader;
 public final class Modules {
   private static final ClassLoader LOADER = loader();
 
+  private static final Map<Class<?>, Optional<?>> FOUND = new ConcurrentHashMap<>();
+
   private Modules() {}
 
   public static <T> Optional<T> find(Class<T> service) {
-    return ServiceLoader.load(service, LOADER).findFirst();
+    return FOUND
+        .computeIfAbsent(service, unused -> ServiceLoader.load(service, LOADER).findFirst())
+        .map(service::cast);
+  }
+
+  /** The documents module, which this file needs. */
+  public static Documents documentsFor(Path file) {
+    return find(Documents.class)
+        .orElseThrow(
+            () ->
+                new DeputyException(
+                    file + " needs the deputy-documents module on the class path."));
   }
 
   private static ClassLoader loader() {
     String folder = System.getProperty("deputy.modules");
     List<URL> jars = new ArrayList<>();
-    for (Path jar : folder == null ? List.<Path>of() : Disk.list(Path.of(folder))) {
+    for (Path jar :
+        folder == null
+            ? List.<Path>of()
+            : Disk.list(Path.of(folder)).stream()
+                .filter(file -> Disk.name(file).endsWith(".jar"))
+                .toList()) {
       try {
         jars.add(jar.toUri().toURL());
       } catch (MalformedURLException e) {

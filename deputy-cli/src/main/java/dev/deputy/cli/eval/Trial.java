@@ -8,7 +8,6 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
-import dev.deputy.base.TextFile;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.Usage;
@@ -115,7 +114,7 @@ record Trial(
       Path file = Disk.real(deputy.folder().resolve(expected.getKey()));
       if (!file.startsWith(deputy.folder()) || !Files.isRegularFile(file)) {
         faults.add("the folder has no file " + expected.getKey());
-      } else if (!expected.getValue().matcher(TextFile.read(file, 64 << 20).text()).find()) {
+      } else if (!expected.getValue().matcher(deputy.textOf(file)).find()) {
         faults.add(expected.getKey() + " lacks " + expected.getValue());
       }
     }

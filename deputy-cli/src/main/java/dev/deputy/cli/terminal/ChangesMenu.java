@@ -87,7 +87,9 @@ record ChangesMenu(Chat chat, Console console) {
                   : " " + Describe.undone(files, inferred, chat.deputy.folder(), "/undo undo")),
           Styled.PLAIN);
       console.offer(to.prompt());
-    } else { console.print("Nothing was rewound.", Styled.DIM); }
+    } else {
+      console.print("Nothing was rewound.", Styled.DIM);
+    }
   }
 
   void drafts() throws IOException {

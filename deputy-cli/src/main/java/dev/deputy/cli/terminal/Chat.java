@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** One session on the screen. */
 final class Chat implements Console.Scene {
   /** Short enough for any window, since a line that is rewrapped leaves a copy behind. */
-private static final String RULE = "━".repeat(19);
+  private static final String RULE = "━".repeat(19);
 
-final Deputy deputy;
+  final Deputy deputy;
   final Session session;
   final Console console;
   final Board board;
@@ -77,9 +77,7 @@ final Deputy deputy;
 
   @Override
   public List<AttributedString> above() {
-    return Stream.concat(
-            scrollback.preview().stream(),
-            Stream.of(Styled.of(RULE, Styled.DIM)))
+    return Stream.concat(scrollback.preview().stream(), Stream.of(Styled.of(RULE, Styled.DIM)))
         .toList();
   }
 
@@ -160,7 +158,10 @@ final Deputy deputy;
         "running",
         () -> {
           UserCommand ran = UserCommand.run(command, deputy);
-          scrollback.show(command, ran); if (command.matches("cd(\\s[^;&|]*)?")) { return "Each ! command starts in the project's folder, so cd has no lasting effect."; }
+          scrollback.show(command, ran);
+          if (command.matches("cd(\\s[^;&|]*)?")) {
+            return "Each ! command starts in the project's folder, so cd has no lasting effect.";
+          }
           ownOutput
               .append("I ran `")
               .append(command)

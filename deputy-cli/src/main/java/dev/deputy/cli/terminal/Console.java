@@ -292,7 +292,10 @@ final class Console extends LineReaderImpl {
 
   @Override
   protected String finish(String line) {
-    if (!brokenOff && menu == null) { super.finish(pastes.unfold(line)); } return line;
+    if (!brokenOff && menu == null) {
+      super.finish(pastes.unfold(line));
+    }
+    return line;
   }
 
   @Override

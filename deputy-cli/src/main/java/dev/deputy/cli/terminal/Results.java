@@ -25,8 +25,10 @@ final class Results {
   /** An edit's diff or a command's output; nothing for other calls. */
   List<AttributedString> of(Block.Call call, ToolResult result, String title, int width) {
     JsonNode hunks = result.data() == null ? Json.array() : result.data().path("structuredPatch");
-    if (result.data() != null && result.data().has("backgroundTaskId")) { return List.of(Styled.of("  in the background · /tasks shows its output", Styled.DIM)); }
-if (call.name().equals("Bash")) {
+    if (result.data() != null && result.data().has("backgroundTaskId")) {
+      return List.of(Styled.of("  in the background · /tasks shows its output", Styled.DIM));
+    }
+    if (call.name().equals("Bash")) {
       return output(title, result.text(), result.error(), width);
     }
     List<AttributedString> diff =

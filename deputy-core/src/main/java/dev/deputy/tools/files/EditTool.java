@@ -49,7 +49,7 @@ public record EditTool(SeenFiles seen) implements BuiltInTool<EditTool.Input> {
   @Override
   public void rehearse(Input input, ToolContext context) throws IOException {
     FileChange.changed(
-        Disk.real(context.resolve(input.file_path)), (file, old) -> edit(input, file, old));
+        Disk.real(context.resolve(input.file_path)), seen, (file, old) -> edit(input, file, old));
   }
 
   /** Names the place that differs only in characters that look alike. */

@@ -10,6 +10,7 @@ import dev.deputy.tool.ToolResult;
 import dev.deputy.util.Mutex;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -32,7 +33,20 @@ public final class FileChange {
 
   private FileChange() {}
 
+  /** A file's new bytes, and its text before and after. */
+  record Change(byte[] content, String before, String after) {}
+
+  /** Works out a change, and writes nothing. */
+  interface Plan {
+    Change of(Path file) throws IOException;
+  }
+
   public static ToolResult apply(String path, ToolContext context, SeenFiles seen, Editor editor)
+      throws IOException {
+    return carryOut(path, context, seen, file -> changed(file, seen, editor));
+  }
+
+  static ToolResult carryOut(String path, ToolContext context, SeenFiles seen, Plan plan)
       throws IOException {
     Path file = Disk.real(context.resolve(path));
     int stripe = Math.floorMod(file.hashCode(), LOCKS.size());
@@ -43,20 +57,12 @@ public final class FileChange {
         () -> {
           boolean exists = Files.exists(file);
           boolean current = !exists || seen.isCurrent(file);
-          var texts = new String[] {"", ""};
-          byte[] content =
-              changed(
-                  file,
-                  (same, old) -> {
-                    texts[0] = old == null ? "" : old.text();
-                    texts[1] = editor.apply(same, old);
-                    return texts[1];
-                  });
+          Change change = plan.of(file);
           // A link may have been swapped while the call waited for approval.
           if (!context.mayWrite(file) || !Disk.real(file).equals(file)) {
             return ToolResult.error(path + " now leads somewhere that you may not change.");
           }
-          new InPlaceWrite(file, exists ? Files.readAllBytes(file) : null, content)
+          new InPlaceWrite(file, exists ? Files.readAllBytes(file) : null, change.content)
               .carryOut(recordOf(locks, stripe));
           if (current) {
             seen.note(file);
@@ -71,22 +77,40 @@ public final class FileChange {
                       "success",
                       true,
                       "structuredPatch",
-                      Patch.between(texts[0], texts[1])));
+                      Patch.between(change.before, change.after)));
         });
   }
 
   /** What the file would hold. It throws whatever the change would, and writes nothing. */
-  static byte[] changed(Path file, Editor editor) throws IOException {
+  static Change changed(Path file, SeenFiles seen, Editor editor) throws IOException {
+    if (OfficeWrite.applies(file)) {
+      throw new IOException(
+          file + " is not text, so it cannot be edited. Write a new .docx or .xlsx instead.");
+    }
     if (!Files.exists(file)) {
-      return editor.apply(file, null).getBytes(UTF_8);
+      String text = editor.apply(file, null);
+      return new Change(text.getBytes(UTF_8), "", text);
     }
     // Root may write anything, so the mode is asked too.
     if (!Files.isWritable(file)
         || !PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).contains("w")) {
       throw new IOException(file + " is marked read-only. Nothing was changed.");
     }
-    TextFile old = TextFile.read(file, MAX_BYTES);
-    return old.encode(editor.apply(file, old));
+    TextFile old = textOf(file, seen);
+    String text = editor.apply(file, old);
+    return new Change(old.encode(text), old.text(), text);
+  }
+
+  private static TextFile textOf(Path file, SeenFiles seen) throws IOException {
+    try {
+      return TextFile.read(file, MAX_BYTES, seen.chosenEncoding(file));
+    } catch (IOException e) {
+      if (!(e.getCause() instanceof CharacterCodingException)) {
+        throw e;
+      }
+      return TextFile.read(
+          file, MAX_BYTES, seen.encodingOf(file, "Read it first, and pass encoding"));
+    }
   }
 
   /** Mends the files that a killed process left half written. */

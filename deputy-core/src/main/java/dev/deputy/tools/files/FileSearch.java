@@ -39,11 +39,19 @@ final class FileSearch {
       int after,
       int maxLines,
       int maxMatches,
-      BooleanSupplier giveUp) {}
+      BooleanSupplier giveUp) {
+    /** One line tells the page, even where no lines are shown. */
+    Query keepingALine() {
+      return new Query(
+          pattern, multiline, onlyMatch, before, after, Math.max(1, maxLines), maxMatches, giveUp);
+    }
+  }
 
   /** One line of output: a match, or context around one. */
   record Line(long number, String text, boolean match) {}
 
+  static final String BINARY = "binary";
+  static final String NOT_UTF8 = "not UTF-8";
   static final int BLOCK = 1 << 16;
   private static final int WHOLE = 64 << 20;
   private static final int MAX_LINE = 500;
@@ -87,7 +95,7 @@ final class FileSearch {
     }
     for (int i = 0; i < Math.min(filled, 256); i++) {
       if (block[i] == 0 || (i == 4 && new String(block, 0, 5, ISO_8859_1).equals("%PDF-"))) {
-        skipped = "binary";
+        skipped = BINARY;
         return;
       }
     }
@@ -121,7 +129,7 @@ final class FileSearch {
     if (!query.pattern.isAscii()
         && skipped == null
         && new String(block, 0, length, UTF_8).indexOf('\uFFFD') >= 0) {
-      skipped = "not UTF-8";
+      skipped = NOT_UTF8;
     }
     IntUnaryOperator candidates = query.pattern.candidates(block, length);
     int at = 0;
@@ -186,7 +194,7 @@ final class FileSearch {
   private void keep(Line line) {
     if (lines.size() < query.maxLines) {
       lines.add(line);
-      skipped = line.text.indexOf('\uFFFD') >= 0 ? "not UTF-8" : skipped;
+      skipped = line.text.indexOf('\uFFFD') >= 0 ? NOT_UTF8 : skipped;
     }
   }
 

@@ -22,7 +22,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Searches the contents of files. */
-public record GrepTool() implements BuiltInTool<GrepTool.Input> {
+public record GrepTool(TextCache cache) implements BuiltInTool<GrepTool.Input> {
   enum Output {
     FILES_WITH_MATCHES,
     CONTENT,
@@ -49,7 +49,7 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
   private static final Declaration<Input> DECLARATION =
       Declaration.of(
           "Grep",
-          "Searches the contents of text files. Skips what .gitignore names.",
+          "Searches the contents of files, documents too. Skips what .gitignore names.",
           Input.class,
           Trait.CONCURRENT);
   private static final int MAX_ROWS = 5000;
@@ -91,28 +91,35 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
     List<String> unsearched = new ArrayList<>();
     for (int from = 0; from < files.size() && rows.size() <= offset + limit; from += BATCH) {
       List<Walk.Found> batch = files.subList(from, Math.min(files.size(), from + BATCH));
-      List<FileSearch> searches = search(batch, query);
+      List<FileMatches> searches = search(batch, query);
       for (int i = 0; i < batch.size(); i++) {
-        FileSearch search = searches.get(i);
-        if (search.matches == 0 && search.skipped == null) {
+        FileMatches search = searches.get(i);
+        if (search.count() == 0 && search.skipped() == null) {
           continue;
         }
         String name = Disk.shown(context.cwd(), batch.get(i).path());
-        if (search.skipped != null
-            && (!search.skipped.equals("binary")
-                || files.size() == 1
-                || name.matches("(?is).*\\.(pdf|docx?|xlsx?|pptx?)"))) {
-          unsearched.add(name + " (" + search.skipped + ")");
+        if (search.skipped() != null
+            && (!search.skipped().equals(FileSearch.BINARY) || files.size() == 1)) {
+          unsearched.add(name + " (" + search.skipped() + ")");
         }
-        if (search.matches > 0 && output != Output.CONTENT) {
-          rows.add(output == Output.COUNT ? name + ":" + search.matches : name);
+        if (output == Output.CONTENT) {
+          addLines(
+              name,
+              search,
+              query.before() + query.after() > 0,
+              !Boolean.FALSE.equals(input.numbers),
+              rows);
+        } else if (search.count() > 0) {
+          rows.add(
+              output == Output.COUNT
+                  ? name + ":" + search.count()
+                  : (name
+                          + " "
+                          + (search.lines().isEmpty()
+                              ? ""
+                              : search.placeOf(search.lines().getFirst())))
+                      .stripTrailing());
         }
-        addLines(
-            name,
-            search.lines,
-            query.before() + query.after() > 0,
-            !Boolean.FALSE.equals(input.numbers),
-            rows);
       }
     }
     return page(rows, offset, limit)
@@ -127,17 +134,17 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
                     + "]");
   }
 
-  private static List<FileSearch> search(List<Walk.Found> batch, FileSearch.Query query)
+  private List<FileMatches> search(List<Walk.Found> batch, FileSearch.Query query)
       throws IOException {
     try {
-      List<FileSearch> searches =
+      List<FileMatches> searches =
           batch.parallelStream()
-              .map(
-                  file ->
-                      new FileSearch(query, file.path(), file.attributes().size(), SCRATCH.get()))
+              .filter(unused -> !query.giveUp().getAsBoolean())
+              .map(file -> FileMatches.of(file, query, cache, SCRATCH.get()))
               .toList();
       if (query.giveUp().getAsBoolean()) {
-        throw new InterruptedIOException("The search took too long. Narrow the path.");
+        throw new InterruptedIOException(
+            "The search took too long. Narrow the path, or try again: the text of documents is kept.");
       }
       return searches;
     } catch (StackOverflowError e) {
@@ -187,18 +194,15 @@ public record GrepTool() implements BuiltInTool<GrepTool.Input> {
   }
 
   private static void addLines(
-      String name,
-      List<FileSearch.Line> lines,
-      boolean separate,
-      boolean numbers,
-      List<String> rows) {
+      String name, FileMatches found, boolean separate, boolean numbers, List<String> rows) {
     long previous = -1;
-    for (FileSearch.Line line : lines) {
+    for (FileSearch.Line line : found.lines()) {
       if (separate && !rows.isEmpty() && line.number() > previous + 1) {
         rows.add("--");
       }
       String mark = line.match() ? ":" : "-";
-      rows.add(name + mark + (numbers ? line.number() + mark : "") + line.text());
+      rows.add(
+          name + mark + (numbers ? line.number() + mark : "") + found.placeOf(line) + line.text());
       previous = line.number();
     }
   }

@@ -66,7 +66,8 @@ record Page(String text, long last, boolean more) {
           }
           String shown =
               tokens > maxTokens
-                  ? Text.firstTokens(whole, maxTokens) + " [the rest of this line is cut]"
+                  ? Text.firstTokens(whole, maxTokens)
+                      + " [the rest of this line is cut; Grep with -o finds things in it]"
                   : whole;
           page.append(number).append('\t').append(shown).append('\n');
           line.setLength(0);

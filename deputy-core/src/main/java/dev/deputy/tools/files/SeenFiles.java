@@ -1,6 +1,7 @@
 package dev.deputy.tools.files;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -16,6 +17,32 @@ public final class SeenFiles {
   private record Version(FileTime modified, long size, @Nullable Object inode) {}
 
   private final Map<Path, Version> versions = new ConcurrentHashMap<>();
+
+  private final Map<Path, Version> ownWork = new ConcurrentHashMap<>();
+  private final Map<Path, Charset> encodings = new ConcurrentHashMap<>();
+
+  /** The agent has said which encoding the file has. */
+  void noteEncoding(Path file, Charset charset) throws IOException {
+    encodings.put(file.toRealPath(), charset);
+  }
+
+  @Nullable Charset chosenEncoding(Path file) throws IOException {
+    return encodings.isEmpty() ? null : encodings.get(file.toRealPath());
+  }
+
+  Charset encodingOf(Path file, String howToChoose) throws IOException {
+    Charset chosen = chosenEncoding(file);
+    return chosen != null ? chosen : Encoding.of(file, howToChoose);
+  }
+
+  /** The agent has just made all of this file. */
+  void noteOwnWork(Path real) throws IOException {
+    ownWork.put(real, version(real));
+  }
+
+  boolean isOwnWork(Path real) throws IOException {
+    return version(real).equals(ownWork.get(real));
+  }
 
   /** Call before reading, so that a change during the read counts as unseen. */
   public void note(Path file) throws IOException {

@@ -6,6 +6,7 @@ import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** Creates or replaces a file. */
 public record WriteTool(SeenFiles seen) implements BuiltInTool<WriteTool.Input> {
@@ -14,7 +15,7 @@ public record WriteTool(SeenFiles seen) implements BuiltInTool<WriteTool.Input> 
   private static final Declaration<Input> DECLARATION =
       Declaration.of(
           "Write",
-          "Creates or replaces a text file, and any missing folders. Read an existing file first. Prefer Edit for a small change.",
+          "Creates or replaces a file, and any missing folders. Read an existing file first. Prefer Edit for a small change. A new .docx is made from Markdown, an .xlsx from CSV or Markdown tables.",
           Input.class);
 
   @Override
@@ -29,12 +30,34 @@ public record WriteTool(SeenFiles seen) implements BuiltInTool<WriteTool.Input> 
 
   @Override
   public ToolResult run(Input input, ToolContext context) throws IOException {
-    return FileChange.apply(input.file_path, context, seen, editor(input));
+    Path target = Disk.real(context.resolve(input.file_path));
+    if (!OfficeWrite.applies(target)) {
+      return FileChange.apply(input.file_path, context, seen, editor(input));
+    }
+    ToolResult result =
+        FileChange.carryOut(
+            input.file_path,
+            context,
+            seen,
+            file -> {
+              OfficeWrite.check(file, seen);
+              return new FileChange.Change(
+                  OfficeWrite.bytes(file, input.content), "", input.content);
+            });
+    if (!result.error()) {
+      seen.noteOwnWork(target);
+    }
+    return result;
   }
 
   @Override
   public void rehearse(Input input, ToolContext context) throws IOException {
-    FileChange.changed(Disk.real(context.resolve(input.file_path)), editor(input));
+    Path file = Disk.real(context.resolve(input.file_path));
+    if (OfficeWrite.applies(file)) {
+      OfficeWrite.check(file, seen);
+    } else {
+      FileChange.changed(file, seen, editor(input));
+    }
   }
 
   private FileChange.Editor editor(Input input) {

@@ -22,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -75,10 +76,12 @@ public final class BackgroundCommands {
             .unstarted(
                 new FutureTask<>(
                     () -> {
-                      boolean failed = false; String last;
+                      boolean failed = false;
+                      String last;
                       try {
                         ToolResult result = wait.call();
-                        failed = result.error(); last = result.text().lines().reduce("", (earlier, later) -> later);
+                        failed = result.error();
+                        last = result.text().lines().reduce("", (earlier, later) -> later);
                         log.note(
                             "command",
                             name(id, entry.command)
@@ -96,7 +99,12 @@ public final class BackgroundCommands {
                         running.remove(id);
                         entry.ended.countDown();
                       }
-                      onEnd.accept("The background command `" + entry.command + "` " + (failed ? "failed: " : "ended: ") + Text.line(mask.apply(last), 120));
+                      onEnd.accept(
+                          "The background command `"
+                              + entry.command
+                              + "` "
+                              + (failed ? "failed: " : "ended: ")
+                              + Text.line(mask.apply(last), 120));
                       return true;
                     }));
     entry.thread = thread;

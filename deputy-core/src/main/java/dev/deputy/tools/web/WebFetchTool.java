@@ -8,6 +8,7 @@ import dev.deputy.base.Doc;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.base.WebPages;
 import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolContext;
@@ -21,7 +22,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import okhttp3.Dns;
@@ -161,8 +161,7 @@ public record WebFetchTool(Host host, Predicate<String> namedByRule)
     MediaType type = requireNonNullElse(response.body().contentType(), MediaType.get("text/html"));
     Charset charset = type.charset();
     boolean html = type.subtype().contains("html");
-    boolean document =
-        FileKind.of(Path.of("page"), Arrays.copyOf(bytes, FileKind.SIGNATURE)) != FileKind.TEXT;
+    boolean document = FileKind.of(Path.of("page"), bytes) != FileKind.TEXT;
     String text =
         document
             ? ""
