@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  * settle the types; the caller checks at the end that the rest agreed.
  */
 final class TableLoader implements AutoCloseable {
-  private static final int BATCH = 2048;
+  private static final int FIRST_BATCH = 2048;
+
+/** Few enough rows to die young, even in a small heap. */
+private static final int BATCH = 200;
 
   private record Marked(Row row, TableRows.Mark mark) {}
 
@@ -37,7 +40,7 @@ final class TableLoader implements AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
   private final Map<String, String> declared = new LinkedHashMap<>();
   private List<Marked> batch = new ArrayList<>();
-  private Future<?> writing = CompletableFuture.completedFuture(true);
+  private int due = FIRST_BATCH; private Future<?> writing = CompletableFuture.completedFuture(true);
   private SqlEngine.@Nullable Loader loader;
   private List<ColumnType> types = List.of();
   private int[] extraNumbers = {};
@@ -55,7 +58,7 @@ final class TableLoader implements AutoCloseable {
 
   void add(Row row, TableRows.Mark mark) throws IOException {
     batch.add(new Marked(row, mark));
-    if (batch.size() == BATCH) {
+    if (batch.size() == due) { due = BATCH;
       handOver();
     }
   }
