@@ -5,7 +5,7 @@ import dev.deputy.base.Disk;
 import dev.deputy.event.Outcome;
 import dev.deputy.spi.Sheets;
 import dev.deputy.tables.TypedRows;
-import dev.deputy.util.Modules;
+import dev.deputy.tools.files.DocumentModule;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ final class OutputFile implements AutoCloseable {
       throw new DeputyException("--out cannot be in that format. End it in .xlsx, .csv or .jsonl.");
     }
     if (Disk.name(path).matches("(?is).*\\.xlsx")) {
-      Modules.documentsFor(path);
+      DocumentModule.neededBy(path);
     }
   }
 
@@ -96,7 +96,7 @@ final class OutputFile implements AutoCloseable {
     try {
       if (live == null) {
         try (var out = new FileOutputStream(draft.toFile())) {
-          Modules.documentsFor(path).writeWorkbook(sheets -> sheet(rows, sheets), out);
+          DocumentModule.neededBy(path).writeWorkbook(sheets -> sheet(rows, sheets), out);
         }
       } else {
         try (Results sorted = results(draft)) {

@@ -14,9 +14,9 @@ import dev.deputy.stored.Step.Kind;
 import dev.deputy.tables.CsvFile;
 import dev.deputy.tables.Header;
 import dev.deputy.tables.Table;
+import dev.deputy.tools.files.DocumentModule;
 import dev.deputy.tools.files.Encoding;
 import dev.deputy.tools.files.FileKind;
-import dev.deputy.util.Modules;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
@@ -102,7 +102,7 @@ record RowFile(CsvFile csv, Header header) {
                       + Text.line(String.join(", ", header.names()), 80)
                       + "\". What stands above it is left out."
                   : " seems to have no header.")
-              + " If that is wrong, give --header-row.");
+              + " If that is wrong, give --header-row or --separator.");
     }
     return new RowFile(csv, header);
   }
@@ -110,7 +110,7 @@ record RowFile(CsvFile csv, Header header) {
   /** Each row on the line of its own number, so that messages and --header-row fit the sheet. */
   private static void copySheet(
       Path file, @Nullable String sheet, Path copy, Consumer<String> notices) throws IOException {
-    Documents documents = Modules.documentsFor(file);
+    Documents documents = DocumentModule.neededBy(file);
     var table =
         new Table(
             sheets -> {

@@ -2,6 +2,7 @@ package dev.deputy.tables;
 
 import dev.deputy.spi.Sheets;
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -43,8 +44,24 @@ record Amount(BigDecimal value, String unit, char mark, @Nullable BigDecimal gro
     return written.isEmpty() ? "" : CODES.getOrDefault(written.toLowerCase(Locale.ROOT), written);
   }
 
+  static boolean isCurrency(String text) {
+    return !text.equals("%") && UNIT.matcher(currency(text)).matches();
+  }
+
   /** Null if the text is anything else. */
   static @Nullable Amount parse(String text) {
+    if (!text.isEmpty()
+        && text.charAt(text.length() - 1) >= '０'
+        && text.charAt(text.length() - 1) <= '９') {
+      return parse(Normalizer.normalize(text, Normalizer.Form.NFKC));
+    }
+    // A larger exponent is what a spreadsheet has left of an account number or a bar code.
+    if (text.length() > 4
+        && text.charAt(text.length() - 4) == 'E'
+        && text.matches("-?\\d([.,]\\d+)?E[+-]0\\d")) {
+      BigDecimal value = new BigDecimal(text.replace(',', '.'));
+      return new Amount(value.setScale(Math.max(0, value.scale())), "", '\0', null);
+    }
     int first = 0;
     int end = text.length();
     while (first < end && !isDigit(text.charAt(first))) {

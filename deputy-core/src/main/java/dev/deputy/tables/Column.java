@@ -27,6 +27,8 @@ final class Column {
   private long dates;
   private long texts;
   private boolean isWords;
+  private boolean onlyCurrencies = true;
+  private final Set<String> currencies = new TreeSet<>();
   private boolean codes;
   private boolean dayFirst;
   private boolean monthFirst;
@@ -51,6 +53,9 @@ final class Column {
   /** Gives what the cell was parsed as. */
   @Nullable Object observe(Cell cell, long row) {
     String text = cell.text();
+    if (onlyCurrencies && !text.isEmpty() && !currencies.contains(text)) {
+      onlyCurrencies = Amount.isCurrency(text) && currencies.add(text);
+    }
     isWords |= texts > 200 && numbers + dates == 0;
     if (isWords || (text.length() < 2 && BLANKS.contains(text))) {
       return null;
@@ -89,8 +94,8 @@ final class Column {
                   && !day.value().equals(day.monthFirst())
               ? place(row, text)
               : unclearDate;
-    } else if (texts++ == 0) {
-      firstText = place(row, text);
+    } else {
+      firstText = texts++ == 0 ? place(row, text) : firstText;
     }
     return parsed;
   }
@@ -143,6 +148,12 @@ final class Column {
   /** What a query must know so as not to go wrong; empty if nothing. */
   String warning() {
     String quoted = '"' + name + '"';
+    if (onlyCurrencies && currencies.size() > 1) {
+      return quoted
+          + " MIXES "
+          + String.join(", ", currencies)
+          + ": group by it before you add up amounts.";
+    }
     if (numbers > texts && !codes && isNumberUnclear()) {
       return quoted
           + " stays text: "

@@ -53,7 +53,7 @@ public record CsvFile(Path file, Charset charset, char separator) implements She
                                   && (width == 1 || row.cells().size() > 1))
                       .mapToLong(row -> header.isOverflowedBy(row) ? -10 : 10)
                       .sum()
-                  + (width > 1 && header.named() ? 5000 : 0)
+                  + (width > 1 && header.named() && isClean(header) ? 5000 : 0)
                   + Math.min(width, 2);
       if (score > bestScore) {
         bestScore = score;
@@ -66,6 +66,11 @@ public record CsvFile(Path file, Charset charset, char separator) implements She
       }
     }
     return best;
+  }
+
+  /** Names that hold another separator were split at the wrong one, as at decimal commas. */
+  private static boolean isClean(Header header) {
+    return header.names().stream().noneMatch(name -> name.contains(";"));
   }
 
   public List<Row> sample(@Nullable Long headerRow) throws IOException {

@@ -46,6 +46,7 @@ public final class Table {
   public void copyTo(String label, Sheets sheets) throws IOException {
     sheetNames.clear();
     sheet = null;
+    var joining = new TwoRowHeader(sheets);
     source.handTo(
         new Sheets() {
           @Override
@@ -59,7 +60,7 @@ public final class Table {
 
           @Override
           public boolean row(Row row) throws IOException {
-            return sheets.row(row);
+            return joining.row(row);
           }
 
           @Override
@@ -67,6 +68,7 @@ public final class Table {
             remarks.add(Text.line(text, 200) + ".");
           }
         });
+    joining.end();
     if (sheet == null) {
       throw new DeputyException(
           label + " names no sheet. Its sheets are: " + String.join(", ", sheetNames) + ".");

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class TableLoader implements AutoCloseable {
   private static final int FIRST_BATCH = 2048;
 
-/** Few enough rows to die young, even in a small heap. */
-private static final int BATCH = 200;
+  /** Few enough rows to die young, even in a small heap. */
+  private static final int BATCH = 200;
 
   private record Marked(Row row, TableRows.Mark mark) {}
 
@@ -40,7 +40,8 @@ private static final int BATCH = 200;
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
   private final Map<String, String> declared = new LinkedHashMap<>();
   private List<Marked> batch = new ArrayList<>();
-  private int due = FIRST_BATCH; private Future<?> writing = CompletableFuture.completedFuture(true);
+  private int due = FIRST_BATCH;
+  private Future<?> writing = CompletableFuture.completedFuture(true);
   private SqlEngine.@Nullable Loader loader;
   private List<ColumnType> types = List.of();
   private int[] extraNumbers = {};
@@ -58,7 +59,8 @@ private static final int BATCH = 200;
 
   void add(Row row, TableRows.Mark mark) throws IOException {
     batch.add(new Marked(row, mark));
-    if (batch.size() == due) { due = BATCH;
+    if (batch.size() == due) {
+      due = BATCH;
       handOver();
     }
   }

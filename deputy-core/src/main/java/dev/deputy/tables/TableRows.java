@@ -1,7 +1,6 @@
 package dev.deputy.tables;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.spi.Sheets;
 import dev.deputy.spi.Sheets.Cell;
@@ -10,8 +9,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +21,7 @@ final class TableRows {
     PLAIN(true, ""),
     HIDDEN(true, "hidden"),
     PARTLY_STRUCK(true, "partly struck"),
+    LIKE_A_TOTAL(true, "total-like"),
     STRUCK(false, "struck"),
     TOTAL(false, "total"),
     NOTE(false, "note"),
@@ -43,16 +41,14 @@ final class TableRows {
     void take(Header header, Row row, Mark mark) throws IOException;
   }
 
-  private static final Pattern TOTAL =
-      Pattern.compile(
-          "(?iu)#?(razem|suma|łącznie|ogółem|podsumowanie|do zapłaty|saldo (początkowe|końcowe)|(grand |sub-?)?totals?|sum|(opening|closing) balance|(本页|本月)?[合总小累] *计)(?<rest>(?![\\p{L}\\d]).*)?");
-
+  private final Totals totals = new Totals();
   private final @Nullable Long headerRow;
   private final Taker taker;
   private final List<Row> sample = new ArrayList<>();
   private @Nullable Header header;
   private int width;
   private int usualFill;
+  private boolean isTyped;
   private List<Cell> above = List.of();
 
   TableRows(@Nullable Long headerRow, Taker taker) {
@@ -90,7 +86,10 @@ final class TableRows {
       usualFill =
           below.isEmpty()
               ? 0
-              : below.stream().mapToInt(Header::filled).sorted().toArray()[below.size() / 2];
+              : below.stream().mapToInt(Header::filled).sorted().toArray()[below.size() * 3 / 4];
+      isTyped =
+          !below.isEmpty()
+              && below.getFirst().cells().stream().anyMatch(cell -> Column.parse(cell) != null);
       for (Row row : below) {
         pass(whole, row);
       }
@@ -119,11 +118,11 @@ final class TableRows {
 
   private Mark markOf(Header of, Row row, int filled) {
     int struck = 0;
-    boolean sum = false;
+
     Cell first = null;
     for (Cell cell : row.cells()) {
       struck += !cell.text().isEmpty() && (cell.struck() || cell.text().startsWith("~~")) ? 1 : 0;
-      sum |= cell.kind() == Sheets.Kind.SUM;
+
       first = first == null && !cell.text().isEmpty() ? cell : first;
     }
     String label = requireNonNull(first).text();
@@ -132,21 +131,16 @@ final class TableRows {
         && Header.texts(row).equals(of.names())) {
       return Mark.HEADER;
     }
-    Matcher total =
-        label.length() <= 40
-                && (filled < usualFill || "RrSsŁłOoTtGg合总小".indexOf(label.charAt(0)) >= 0)
-            ? TOTAL.matcher(label)
-            : null;
-    // A full row that only starts with such a word may be a firm, such as Total Polska.
-    boolean labelled =
-        total != null
-            && total.matches()
-            && (filled < usualFill
-                || requireNonNullElse(total.group("rest"), "").matches("[\\h:：]*"));
-    if (labelled || (sum && filled < usualFill)) {
-      return Mark.TOTAL;
+    Mark byLabel = struck * 2 > filled ? Mark.PLAIN : totals.judge(row, filled < usualFill);
+    if (byLabel != Mark.PLAIN) {
+      return byLabel;
     }
-    if (filled == 1 && usualFill > 2 && Amount.of(first) == null) {
+    if (usualFill > 2
+        && ((filled == 1 && Amount.of(first) == null)
+            || (filled * 2 < usualFill
+                && row.cells().size() == filled
+                && Column.parse(first) == null
+                && isTyped))) {
       return Mark.NOTE;
     }
     return struck * 2 > filled

@@ -51,7 +51,8 @@ final class DocxStyles {
             ofRun(own, paragraphStyle, "strike").isOn()
                 || ofRun(own, paragraphStyle, "dstrike").isOn(),
             Runs.Look.RAISED,
-            position.equals("superscript") || own.child("position").number("val", 0) >= 6,
+            position.equals("superscript")
+                || own.child("position").number("val", 0) >= Runs.RAISED_BY,
             Runs.Look.LOWERED,
             position.equals("subscript"))
         .forEach(

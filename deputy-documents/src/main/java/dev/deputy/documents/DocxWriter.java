@@ -41,7 +41,13 @@ import org.openxmlformats.schemas.wordprocessingml.x2006.main.STStyleType;
 record DocxWriter(XWPFDocument document, String markdown) {
   private static final int INDENT = 400;
 
-  static void write(String markdown, OutputStream out) throws IOException {
+  static void write(String written, OutputStream out) throws IOException {
+    // A product is no emphasis, a note is no link, and Chinese has no space after a bold label.
+    String markdown =
+        written
+            .replaceAll("(?<=\\d)\\*(?=\\d)", "\\\\*")
+            .replace("[^", "\\[^")
+            .replaceAll("(\\*\\*[^*\\s][^*\\n]*)([：，。])\\*\\*", "$1**$2");
     try (var document = new XWPFDocument()) {
       document.getProperties().getCoreProperties().setCreator("Deputy");
       var styles = document.createStyles();

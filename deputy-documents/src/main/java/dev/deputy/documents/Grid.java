@@ -15,6 +15,8 @@ import org.apache.poi.ss.util.CellRangeAddress;
 
 /** Builds one sheet's rows from its cells, with its merges, comments and hidden columns. */
 final class Grid {
+  private static final int MERGED_PAST_END = 8;
+
   private final Sheets sheets;
   private final Deque<CellRangeAddress> coming;
   private final List<CellRangeAddress> merges = new ArrayList<>();
@@ -58,7 +60,8 @@ final class Grid {
     if (cells.isEmpty()) {
       return true;
     }
-    int width = Math.max(cells.size(), usedColumns.length());
+    int width =
+        Math.max(cells.size() + (cells.size() > 1 ? MERGED_PAST_END : 0), usedColumns.length());
     for (CellRangeAddress merge : merges) {
       for (int column = merge.getFirstColumn() + (merge.getFirstRow() == row ? 1 : 0);
           column <= merge.getLastColumn() && column < width;

@@ -43,6 +43,9 @@ final class Runs {
     }
   }
 
+  /** In half points, the least offset that is more than a nudge. */
+  static final int RAISED_BY = 4;
+
   private static final Map<Integer, String> WINGDINGS =
       Map.of(
           0xFE, "☑", 0xFD, "☒", 0x78, "☒", 0xA8, "☐", 0x6F, "☐", 0x71, "☐", 0x72, "☐", 0xFC, "✓",
@@ -60,7 +63,7 @@ final class Runs {
       endStretch();
       looks = Set.copyOf(next);
     }
-    stretch.append(text);
+    stretch.append(text.replace("\u00AD", ""));
   }
 
   private void endStretch() {

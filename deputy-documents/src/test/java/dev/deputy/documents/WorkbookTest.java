@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.poi.hssf.usermodel.HSSFWorkbook;
 import org.apache.poi.ss.usermodel.CellStyle;
 import org.apache.poi.ss.usermodel.CellType;
@@ -63,6 +64,30 @@ class WorkbookTest extends OfficeTest {
     assertThat(read("a." + ending))
         .contains(
             "|1200.5 zł|1200 €|2026-10-01|2026-10-01|7.5%|1500|00-950|\n|Alfa|\n|(merged ↑)|~~FV/2~~|(a hidden row)\n[Hidden columns, counted from the left: 2]");
+  }
+
+  @Test
+  void aHeaderOfTwoRowsNamesItsColumnsWithBoth() throws Exception {
+    try (var book = new XSSFWorkbook();
+        OutputStream out = Files.newOutputStream(bench.path("in.xlsx"))) {
+      var sheet = book.createSheet();
+      for (String line : List.of("Firma;Kwota", ";netto;VAT", "Alfa;100;23")) {
+        var row = sheet.createRow(sheet.getPhysicalNumberOfRows());
+        Stream.of(line.split(";"))
+            .forEach(text -> row.createCell(row.getPhysicalNumberOfCells()).setCellValue(text));
+      }
+      Stream.of("A1:A2", "B1:C1").map(CellRangeAddress::valueOf).forEach(sheet::addMergedRegion);
+      book.write(out);
+    }
+    bench.agent("clerk");
+    bench.model().agent("clerk").says("ok");
+    try (Deputy deputy = bench.builder().build()) {
+      deputy.map(
+          Batch.ofRows(
+              "clerk", Path.of("in.xlsx"), "{{Firma}} owes {{Kwota VAT}}", Path.of("out.csv")),
+          unused -> {});
+    }
+    assertThat(bench.model().lastRequest("clerk").text()).contains("Alfa owes 23");
   }
 
   @Test

@@ -56,6 +56,7 @@ class SqlTest {
       10~20~brak       | row 4 has "brak"
       01/02/2026~03/04/2026 | either way round
       10 zł~5 €        | MIXES EUR, PLN
+      PLN~EUR          | MIXES EUR, PLN
       """)
   void aColumnThatCouldMisleadIsNamed(String values, String told) throws Exception {
     bench.write("a.csv", "id;x\nk;" + values.replace("~", "\nk;") + "\n");
@@ -168,5 +169,21 @@ class SqlTest {
     bench.write("a.csv", "id;x\n" + "k;1\n".repeat(5000) + "k;0,125\n");
     assertThat(query("a.csv", "select sum(x) from \"a.csv\";"))
         .contains("|5000.125|", "5,001 rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Bank;~#Waluta;#Wpływy;#Wydatki;~PLN;1 500,00;-200,50;~~Data;Opis;Tytuł;x;Saldo;~2026-10-01;A;a;100,00;2 500,00;~2026-10-02;B;b;50,00;2 299,50;~;;;#Saldo końcowe;2 299,50 PLN;",
+        "日期,摘要,x~2026-10-01,货款,100~2026-10-02,货款,50~2026-10-31,本月合计,150~,合　计,150",
+        "Firma;Nr;x~Alfa;1/A;60,00~Alfa;2/A;50,00~Alfa Suma;;110,00~Beta;3/A;40,00~Beta Suma;;40,00~Suma końcowa;;150,00",
+        "Data;Opis;x~01.10.2026;Saldo początkowe;1000,00~02.10.2026;Suma ubezpieczenia;150,00",
+        "Nr;Firma;x~FV/1;A;100,00~FV/2;B;50,00~Razem;;150,00~w tym;23%;100,00~;8%;50,00",
+        "Firma;Tytuł;x~Alfa;a;100,00~Total Polska;;40,00~Razem Sp. z o.o.;b;1.0E+01",
+        "a;b;x~k;k;100~k;k;50~;;150"
+      })
+  void totalsAndBalancesAreNotAddedAgain(String table) throws Exception {
+    bench.write("a.csv", table.replace('~', '\n'));
+    assertThat(query("a.csv", "select sum(x)::int from \"a.csv\"")).contains("|150|");
   }
 }
