@@ -81,6 +81,11 @@ public final class Deputy implements AgentRunner, AutoCloseable {
     Http.prepare();
   }
 
+  /** The same for TLS, where a request to an https address will follow. */
+  public static void warmUpTls() {
+    Http.prepareTls();
+  }
+
   public static DeputyBuilder builder() {
     return new DeputyBuilder();
   }

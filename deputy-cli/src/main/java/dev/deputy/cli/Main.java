@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The program's entry point. */
 public final class Main {
@@ -33,6 +34,9 @@ public final class Main {
             () -> {
               Deputy.warmUp();
               var _ = Exit.link();
+              if (mayUseTls(List.of(arguments))) {
+                Deputy.warmUpTls();
+              }
             });
     Host host = Host.withHome();
     OwnEnvironment.blankKeys();
@@ -52,6 +56,14 @@ public final class Main {
                 System.getProperty("deputy.terminals", ""),
                 host.withEnv(env),
                 Path.of("").toAbsolutePath())));
+  }
+
+  /** A guess, made before the settings are read. A wrong one costs only time. */
+  private static boolean mayUseTls(List<String> line) {
+    return (line.isEmpty() || line.getFirst().matches("(?s)map|-(?!-?(h|v)).*"))
+        && Stream.of("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "DEPUTY_MODEL")
+            .map(name -> String.valueOf(System.getenv(name)))
+            .noneMatch(value -> value.startsWith("http:") || value.startsWith("ollama/"));
   }
 
   private static PrintStream stream(FileDescriptor descriptor) {

@@ -11,7 +11,6 @@ import java.util.function.Consumer;
 /** Tells the user what is wrong with agent files, in few lines when there are many. */
 public final class ProblemReport {
   private static final int SHOWN = 5;
-  private static final int DESCRIPTION_TOKENS = 15_000;
 
   private ProblemReport() {}
 
@@ -46,9 +45,9 @@ public final class ProblemReport {
 
   public static void onSize(Catalog catalog, Consumer<String> lines) {
     if (catalog.agents().stream().mapToInt(agent -> Text.tokens(agent.description())).sum()
-        > DESCRIPTION_TOKENS) {
+        > Catalog.DESCRIPTION_TOKENS) {
       lines.accept(
-          "The agents' descriptions pass 15,000 tokens, and every request of an agent that can delegate carries them. Shorten them, or remove agents that you do not use.");
+          "The agents' descriptions pass 15,000 tokens, so the model sees only their starts, and must ask for the rest. Shorten them, or remove agents that you do not use.");
     }
   }
 }

@@ -72,6 +72,8 @@ public final class Briefing implements Context {
       """
       Plan mode is on: nothing can be changed, by you or by your subagents. Hand the research to the Plan agent, then\s""";
 
+  private static final int BRIEF_ROSTER_TOKENS = 5000;
+
   public static final String GO_ON =
       "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.";
 
@@ -243,8 +245,8 @@ public final class Briefing implements Context {
     boolean unrestricted =
         limits.tools().scopes("Agent").isEmpty()
             && limits.rules().deny().stream().noneMatch(rule -> rule.names("Agent"));
-    return "Agents that you can delegate to:"
-        + catalog.agents().stream()
+    List<AgentDefinition> usable =
+        catalog.agents().stream()
             .filter(
                 definition -> {
                   if (unrestricted) {
@@ -258,14 +260,38 @@ public final class Briefing implements Context {
                           scope.workingFolder());
                   return limits.denial(action) == null && limits.tools().covers(action);
                 })
+            .toList();
+    boolean brief =
+        usable.stream().mapToLong(agent -> Text.tokens(agent.description())).sum()
+            > Catalog.DESCRIPTION_TOKENS;
+    int room = Math.clamp(BRIEF_ROSTER_TOKENS / Math.max(1, usable.size()), 10, 60);
+    return (brief
+            ? "Agents that you can delegate to, in brief. For one's whole description, call Agent with the prompt \"?\":"
+            : "Agents that you can delegate to:")
+        + usable.stream()
             .map(
-                definition ->
+                agent ->
                     "\n- "
-                        + definition.name()
+                        + agent.name()
                         + ": "
-                        + definition.description().replace("\n", "\n  ")
-                        + abilities(definition))
+                        + (brief
+                            ? shortened(agent.description(), room)
+                            : agent.description().replace("\n", "\n  "))
+                        + abilities(agent))
             .collect(joining());
+  }
+
+  /** Many descriptions open with the same words, which tell nothing. */
+  private static String shortened(String description, int tokens) {
+    String line =
+        Text.line(description, 1000)
+            .replaceFirst(
+                "(?i)^use (this (sub)?agent|it|proactively)( proactively)? ((when|if) (you|the user) (needs?|wants?) (to )?|when |to |for )?",
+                "");
+    String start = Text.firstTokens(line, tokens);
+    return start.length() == line.length()
+        ? line
+        : start.replaceFirst("(?<=.{20}),? \\S*$", "") + "…";
   }
 
   /** What an agent cannot do, so that it gets no task that needs it. */
@@ -280,7 +306,7 @@ public final class Briefing implements Context {
     boolean edits = own.has("Edit") || own.has("Write");
     return own.has("Bash")
         ? (edits ? "" : " (no edit tools)")
-        : edits ? " (no commands)" : " (reads files; no edits or commands)";
+        : edits ? " (no commands)" : " (read-only)";
   }
 
   @Override

@@ -19,6 +19,9 @@ import java.util.TreeMap;
  * @param version grows whenever a file changes
  */
 public record Catalog(List<AgentFile> files, SortedMap<String, AgentFile> winners, long version) {
+  /** Past this in all, a model is shown only the start of each description. */
+  public static final int DESCRIPTION_TOKENS = 15_000;
+
   public static Catalog of(List<AgentFile> files, long version) {
     SortedMap<String, AgentFile> winners = new TreeMap<>();
     for (AgentFile file : files) {

@@ -31,6 +31,8 @@ public sealed interface Event {
     /** A hook's or auto mode's verdict. */
     VERDICT,
     SEARCH,
+    /** To keep a waiting agent's history in the prompt cache. */
+    KEEP_ALIVE,
     /** {@code Session.ask}. */
     SIDE_QUESTION
   }

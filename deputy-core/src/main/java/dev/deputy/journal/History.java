@@ -13,12 +13,16 @@ import java.util.stream.Stream;
 
 /** The messages that a model is sent. They only grow, except when a summary replaces them. */
 public final class History {
+  private static final int LONG_TOKENS = 250_000;
+
   private final List<Message> messages = new ArrayList<>();
   private final Map<String, Block.Result> results = new HashMap<>();
   private List<Block.Call> open = List.of();
 
   /** The prompt size that the provider last reported, and the blocks added since. */
   private long measured;
+
+  private int longTurns;
 
   private final List<Block> unmeasured = new ArrayList<>();
 
@@ -55,6 +59,22 @@ public final class History {
     return copy;
   }
 
+  /** Whether that call's result is still here, and starts with this text. */
+  public boolean holds(String callId, String text) {
+    return messages.reversed().stream()
+        .flatMap(message -> message.results().stream())
+        .anyMatch(
+            result ->
+                result.callId().equals(callId)
+                    && !result.content().isEmpty()
+                    && result.content().getFirst().equals(new Block.Words(text)));
+  }
+
+  /** How many requests in a row have had a very long prompt. */
+  public int longTurns() {
+    return longTurns;
+  }
+
   /** The provider's last count, plus an estimate of what came after it. */
   public long tokens() {
     return measured + Block.tokens(unmeasured);
@@ -78,6 +98,7 @@ public final class History {
       messages.add(message);
     }
     measured = reply.usage().total();
+    longTurns = measured > LONG_TOKENS ? longTurns + 1 : 0;
     unmeasured.clear();
   }
 
@@ -99,6 +120,7 @@ public final class History {
     messages.clear();
     messages.addAll(replacement);
     measured = 0;
+    longTurns = 0;
     unmeasured.clear();
     replacement.forEach(message -> unmeasured.addAll(message.blocks()));
   }

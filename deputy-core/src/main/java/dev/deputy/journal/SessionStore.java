@@ -1,5 +1,7 @@
 package dev.deputy.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Text;
@@ -12,6 +14,8 @@ import dev.deputy.stored.AgentRecord;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
 import dev.deputy.stored.Step;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The sessions kept under one folder. With no folder, sessions last only until they are closed. */
 public record SessionStore(@Nullable Path root) implements Sessions {
+
+  private static final String NO_PROMPT = "(agents run by a program or a batch)";
 
   /** Starts a session, perhaps as a copy of another. */
   public SessionFolder create(String id, @Nullable SessionSummary original, boolean keep) {
@@ -80,7 +86,7 @@ public record SessionStore(@Nullable Path root) implements Sessions {
                     folder, SessionFolder.journal(folder, AgentInfo.MAIN).toFile().lastModified()));
     return modified.entrySet().stream()
         .sorted(Map.Entry.<Path, Long>comparingByValue().reversed())
-        .flatMap(entry -> summary(entry.getKey()).stream())
+        .flatMap(entry -> summary(entry.getKey(), entry.getValue()).stream())
         .filter(session -> cwd == null || session.cwd().equals(cwd));
   }
 
@@ -177,6 +183,43 @@ public record SessionStore(@Nullable Path root) implements Sessions {
   }
 
   private static Optional<SessionSummary> summary(Path folder) {
+    return summary(folder, SessionFolder.journal(folder, AgentInfo.MAIN).toFile().lastModified());
+  }
+
+  /**
+   * The journal's first lines hold whole prompts, so what a listing needs of them is kept beside
+   * it.
+   */
+  private static Optional<SessionSummary> summary(Path folder, long modified) {
+    File label = new File(folder.toFile(), "label");
+    String[] lines;
+    try (var in = new FileInputStream(label)) {
+      lines = new String(in.readAllBytes(), UTF_8).split("\0", -1);
+    } catch (IOException none) {
+      lines = new String[0];
+    }
+    if (lines.length == 3 && modified != 0) {
+      return Optional.of(
+          new SessionSummary(
+              Disk.name(folder),
+              folder,
+              Path.of(lines[0]),
+              Instant.ofEpochMilli(modified),
+              lines[1]));
+    }
+    Optional<SessionSummary> read = fromJournal(folder, modified);
+    if (read.isPresent() && !read.get().title().equals(NO_PROMPT)) {
+      try {
+        Files.write(
+            label.toPath(), (read.get().cwd() + "\0" + read.get().title() + "\0").getBytes(UTF_8));
+      } catch (IOException readOnly) {
+        /* it is read again next time */
+      }
+    }
+    return read;
+  }
+
+  private static Optional<SessionSummary> fromJournal(Path folder, long modified) {
     Path main = SessionFolder.journal(folder, AgentInfo.MAIN);
     List<Entry> head = new ArrayList<>();
     try {
@@ -195,13 +238,13 @@ public record SessionStore(@Nullable Path root) implements Sessions {
                         ? Stream.of(mail.text())
                         : Stream.empty())
             .findFirst()
-            .orElse("(agents run by a program or a batch)");
+            .orElse(NO_PROMPT);
     return Optional.of(
         new SessionSummary(
             Disk.name(folder),
             folder,
             start.cwd(),
-            Instant.ofEpochMilli(main.toFile().lastModified()),
+            Instant.ofEpochMilli(modified),
             Text.line(title, 80)));
   }
 }

@@ -14,6 +14,7 @@ import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.Cancellation;
 import dev.deputy.ports.Cancellation.Stop;
 import dev.deputy.ports.Events;
+import dev.deputy.ports.Model;
 import dev.deputy.ports.Slot;
 import dev.deputy.ports.Spending;
 import java.time.Duration;
@@ -28,6 +29,7 @@ public record AgentLoop(
     AgentScope scope,
     AgentLog log,
     Events events,
+    Model model,
     Spending spending,
     Conversation conversation,
     Dispatcher dispatcher,
@@ -60,7 +62,11 @@ public record AgentLoop(
     if (limit != null && log.read(transcript -> transcript.run().repliedTo(LAST_TURN))) {
       return limit;
     }
-    dispatcher.answerCalls(cancellation, slot);
+    if (log.read(transcript -> !transcript.history.unanswered().isEmpty())) {
+      try (var unused = model.keepCached()) {
+        dispatcher.answerCalls(cancellation, slot);
+      }
+    }
     if (cancellation.stopped() != null) {
       return cancellation.stopped();
     }
@@ -80,7 +86,9 @@ public record AgentLoop(
     if (log.read(transcript -> transcript.isOwed() && transcript.run().stop != Reply.Stop.CUT)) {
       events.emit(Event.Waiting::new);
       slot.release();
-      cancellation.run(() -> log.await(Transcript::needsReply));
+      try (var unused = model.keepCached()) {
+        cancellation.run(() -> log.await(Transcript::needsReply));
+      }
       return null;
     }
     return cancellation.call(endCheck::judge).orElse(null);

@@ -43,6 +43,12 @@ public record Compaction(
   private static final String FUTILE = "futile compaction";
   private static final int MAX_SHRINKS = 5;
 
+  /**
+   * So many reads of a cached history cost as much as writing it did. A large reading that ends
+   * sooner is never summarised for cost.
+   */
+  private static final int LONG_TURNS = 25;
+
   Compaction using(Model other) {
     return new Compaction(agent, log, other, hooks, events, variables);
   }
@@ -61,9 +67,15 @@ public record Compaction(
     long threshold =
         Math.min(
             window - Math.min(window / 5, 80_000), window * variables.autoCompactPercent() / 100);
+    boolean costly =
+        model.mayCompactEarly()
+            && log.read(
+                transcript ->
+                    transcript.history.longTurns() >= LONG_TURNS
+                        && transcript.keptTokens() * 2 < transcript.history.tokens());
     if (log.read(
             transcript ->
-                transcript.history.tokens() <= threshold
+                (transcript.history.tokens() <= threshold && !costly)
                     || transcript.keptTokens() >= threshold * 9 / 10)
         || !hasHistory()
         || variables.autoCompactIsOff()) {

@@ -11,6 +11,7 @@ import dev.deputy.model.Block;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
+import dev.deputy.model.Prices;
 import dev.deputy.model.Reply;
 import dev.deputy.model.Usage;
 import dev.deputy.ports.AgentLog;
@@ -46,6 +47,7 @@ public final class ModelCalls implements Model {
   private final Events events;
   private final Spending spending;
   private final boolean withinBudget;
+  private volatile @Nullable KeepAlive keepAlive;
 
   public ModelCalls(
       Project project, AgentScope scope, AgentLog log, Events events, Spending spending) {
@@ -82,19 +84,21 @@ public final class ModelCalls implements Model {
     events.awaitRoom();
     events.emit(header -> new Event.Thinking(header, why));
     var attempts = new Attempts(why);
+    long sentAt = System.nanoTime();
     Reply reply;
     try {
+      var sent =
+          new ModelRequest(
+              request.agent(),
+              model.id(),
+              request.system(),
+              request.tools(),
+              request.messages(),
+              request.effort());
       reply =
-          tidy(
-              client.complete(
-                  new ModelRequest(
-                      request.agent(),
-                      model.id(),
-                      request.system(),
-                      request.tools(),
-                      request.messages(),
-                      request.effort()),
-                  attempts));
+          why == Event.Purpose.KEEP_ALIVE
+              ? client.touch(sent, attempts)
+              : tidy(client.complete(sent, attempts));
       if (reply.stop() == Reply.Stop.REFUSED) {
         attempts.wasted(reply.usage());
         throw new ModelException(
@@ -121,6 +125,11 @@ public final class ModelCalls implements Model {
                   failure));
       throw e;
     }
+    if (why == Event.Purpose.TURN) {
+      keepAlive =
+          KeepAlive.of(
+              client, model.id(), reply.usage().prompt(), sentAt, () -> touch(model, request));
+    }
     var shown =
         new Reply(
             why == Event.Purpose.TURN ? reply.blocks() : List.of(),
@@ -128,6 +137,32 @@ public final class ModelCalls implements Model {
             reply.usage().plus(attempts.waste));
     events.emit(header -> new Event.Replied(header, model.id(), shown, why, ""));
     return reply;
+  }
+
+  private boolean touch(ModelRef model, ModelRequest request) throws InterruptedException {
+    try {
+      return spending.exhausted() == null
+          && ask(Event.Purpose.KEEP_ALIVE, model, request).usage().total() > 0;
+    } catch (ModelException nextTurnWillTell) {
+      return false;
+    }
+  }
+
+  @Override
+  public Waiting keepCached() {
+    KeepAlive last = keepAlive;
+    return last == null ? () -> {} : last.start();
+  }
+
+  @Override
+  public boolean mayCompactEarly() {
+    RunSpec spec = scope.spec();
+    Prices prices = project.providers.client(spec.model()).prices(spec.model().id(), 0);
+    return prices != null
+        && prices.input() > 0
+        && spec.agent().autoCompactWindow() == null
+        && project.variables.autoCompactWindow(0) == 0
+        && project.variables.autoCompactPercent() == 100;
   }
 
   /** One request's attempts, as the provider's client tells of them. */

@@ -5,8 +5,10 @@ import dev.deputy.tool.Effect;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolContext;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One of Deputy's own tools. Its declaration says all that never changes about it. */
 public interface BuiltInTool<I> extends Tool<I> {
@@ -32,6 +34,14 @@ public interface BuiltInTool<I> extends Tool<I> {
     public static <I extends Record> Declaration<I> of(
         String name, String description, Class<I> input, Trait... traits) {
       return new Declaration<>(ToolSpec.of(name, description, input), input, Set.of(traits));
+    }
+
+    /** These inputs are still taken, from models that know them, but cost no tokens. */
+    public Declaration<I> hiding(String... inputs) {
+      JsonNode schema = spec.schema().deepCopy();
+      schema.withObject("properties").remove(List.of(inputs));
+      return new Declaration<>(
+          new ToolSpec(spec.name(), spec.description(), schema), input, traits);
     }
   }
 

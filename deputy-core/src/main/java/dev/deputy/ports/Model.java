@@ -27,6 +27,18 @@ public interface Model {
 
   boolean seesPictures();
 
+  /** Whether its tokens cost money, and the user has not chosen when to compact. */
+  boolean mayCompactEarly();
+
+  /** A wait between two turns. */
+  interface Waiting extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** Keeps the last turn's prompt cached until the result is closed. */
+  Waiting keepCached();
+
   /** The agent's window in tokens. */
   int window();
 

@@ -28,7 +28,14 @@ import tools.jackson.databind.node.ObjectNode;
 final class Adjustments {
   /** The members that a request can do without. */
   private static final List<String> OPTIONAL =
-      List.of("stream_options", "enable_thinking", "cache_control", "include", "store", "thinking");
+      List.of(
+          "stream_options",
+          "enable_thinking",
+          "cache_control",
+          "prompt_cache_key",
+          "include",
+          "store",
+          "thinking");
 
   /** The keywords that every service takes in a tool's schema. */
   private static final Set<String> BASIC_KEYWORDS =

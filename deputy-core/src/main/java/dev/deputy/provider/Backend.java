@@ -5,6 +5,7 @@ import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Prices;
 import dev.deputy.model.Reply;
 import dev.deputy.model.Usage;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at a reply from one provider, and what it knows of its models. */
 interface Backend {
   /**
-   * Gives a priced reply.
+   * Gives a priced reply. An empty text says that the response has begun.
    *
    * @param onWaste hears what an attempt cost that gave no reply
    */
@@ -25,6 +26,22 @@ interface Backend {
 
   default boolean seesPictures(String model) {
     return true;
+  }
+
+  /** How long a prefix stays in its prompt cache; null if it has none that saves money. */
+  default @Nullable Duration cacheLife(String model) {
+    return null;
+  }
+
+  /** Whether a request for the shortest reply renews that. */
+  default boolean renewsCache(String model) {
+    return false;
+  }
+
+  /** Makes such a request. */
+  default Reply touch(ModelRequest request, Consumer<Usage> onWaste)
+      throws ModelException, InterruptedException {
+    return complete(request, unused -> {}, onWaste);
   }
 
   default void close() {}
@@ -45,6 +62,11 @@ interface Backend {
         usage.cacheRead(),
         usage.cacheWrite(),
         usage.usd() + (prices == null ? 0 : prices.of(usage)),
-        prices == null);
+        prices == null,
+        prices == null
+            ? null
+            : (usage.cacheRead() * (prices.input() - prices.cacheRead())
+                    - usage.cacheWrite() * (prices.cacheWrite() - prices.input()))
+                / 1e6);
   }
 }

@@ -5,6 +5,7 @@ import dev.deputy.model.ModelRequest;
 import dev.deputy.model.Prices;
 import dev.deputy.model.Reply;
 import dev.deputy.model.Usage;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -88,9 +89,7 @@ final class HttpBackend implements Backend {
     Adjustments adjustments = profile.adjustments();
     for (int attempt = 0; ; attempt++) {
       ModelRequest fitted = adjustments.fit(request, profile.facts(), protocol.presumesEffort());
-      ObjectNode body =
-          protocol.body(fitted, adjustments.options(profile.facts(), profile.window()));
-      adjustments.trim(body);
+      ObjectNode body = body(profile, protocol, fitted);
       try {
         Reply reply = send(protocol, fitted, body, onText, onWaste);
         adjustments.accepted(request, fitted);
@@ -105,6 +104,44 @@ final class HttpBackend implements Backend {
         }
       }
     }
+  }
+
+  @Override
+  public @Nullable Duration cacheLife(String model) {
+    Prices prices = prices(model, 0);
+    return prices == null
+            || prices.cacheRead() >= prices.input()
+            || config.host().isOn("DISABLE_PROMPT_CACHING")
+        ? null
+        : Duration.ofMillis((long) (config.get("cacheSeconds").asDouble(300) * 1000));
+  }
+
+  /** Other services promise no life, and charge nothing extra for a write. */
+  @Override
+  public boolean renewsCache(String model) {
+    return profile(model).protocol() instanceof MessagesProtocol
+        || (profile(model).protocol() instanceof ChatProtocol && model.contains("claude"));
+  }
+
+  @Override
+  public Reply touch(ModelRequest request, Consumer<Usage> onWaste)
+      throws ModelException, InterruptedException {
+    ModelProfile profile = profile(request.model());
+    ModelRequest fitted =
+        profile.adjustments().fit(request, profile.facts(), profile.protocol().presumesEffort());
+    return send(
+        profile.protocol(),
+        fitted,
+        body(profile, profile.protocol(), fitted).put("max_tokens", 1),
+        unused -> {},
+        onWaste);
+  }
+
+  private static ObjectNode body(ModelProfile profile, Protocol protocol, ModelRequest fitted) {
+    ObjectNode body =
+        protocol.body(fitted, profile.adjustments().options(profile.facts(), profile.window()));
+    profile.adjustments().trim(body);
+    return body;
   }
 
   private Reply send(
@@ -138,7 +175,13 @@ final class HttpBackend implements Backend {
     return billed == null
         ? usage
         : new Usage(
-            usage.input(), usage.output(), usage.cacheRead(), usage.cacheWrite(), billed, false);
+            usage.input(),
+            usage.output(),
+            usage.cacheRead(),
+            usage.cacheWrite(),
+            billed,
+            false,
+            usage.saved());
   }
 
   @Override

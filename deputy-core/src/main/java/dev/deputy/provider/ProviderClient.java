@@ -3,6 +3,7 @@ package dev.deputy.provider;
 import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
 import dev.deputy.model.ModelRequest;
+import dev.deputy.model.Prices;
 import dev.deputy.model.Reply;
 import dev.deputy.model.Usage;
 import java.time.Duration;
@@ -32,6 +33,7 @@ public final class ProviderClient {
   private final Backend backend;
   private final int maxRetries;
   private final Semaphore slots;
+  private final CacheWarmth warmth = new CacheWarmth();
   private final AtomicLong quietUntil = new AtomicLong(System.nanoTime());
 
   ProviderClient(Backend backend, ProviderConfig config) {
@@ -47,6 +49,25 @@ public final class ProviderClient {
 
   public boolean seesPictures(String model) {
     return backend.seesPictures(model);
+  }
+
+  public @Nullable Prices prices(String model, long promptTokens) {
+    return backend.prices(model, promptTokens);
+  }
+
+  /** How long the prompt cache keeps a prefix, if {@link #touch} renews that; else null. */
+  public @Nullable Duration renewableCacheLife(String model) {
+    return backend.renewsCache(model) ? backend.cacheLife(model) : null;
+  }
+
+  /** One attempt, since a late one would be of no use. */
+  public Reply touch(ModelRequest request, Caller caller)
+      throws ModelException, InterruptedException {
+    if (quietUntil.get() - System.nanoTime() > 0) {
+      throw new ModelException(
+          ModelException.Kind.RATE_LIMITED, "the service has asked for a pause");
+    }
+    return backend.touch(request, caller::wasted);
   }
 
   public boolean hasPrices(String model) {
@@ -92,6 +113,17 @@ public final class ProviderClient {
 
   private Reply attempt(ModelRequest request, Caller caller)
       throws ModelException, InterruptedException {
+    Duration life = backend.cacheLife(request.model());
+    Runnable begun = life == null ? () -> {} : warmth.await(request, life);
+    try {
+      return send(request, caller, begun);
+    } finally {
+      begun.run();
+    }
+  }
+
+  private Reply send(ModelRequest request, Caller caller, Runnable begun)
+      throws ModelException, InterruptedException {
     slots.acquire();
     try {
       while (quietUntil.get() - System.nanoTime() > 0) {
@@ -102,7 +134,15 @@ public final class ProviderClient {
       if (!caller.stillWants()) {
         throw new InterruptedException();
       }
-      return backend.complete(request, caller::streamed, caller::wasted);
+      return backend.complete(
+          request,
+          text -> {
+            begun.run();
+            if (!text.isEmpty()) {
+              caller.streamed(text);
+            }
+          },
+          caller::wasted);
     } finally {
       slots.release();
     }

@@ -59,6 +59,9 @@ abstract class ReplyStream {
       JsonNode event = Json.parse(data);
       JsonNode error = ServiceError.in(event);
       if (error.isMissingNode()) {
+        if (!begun) {
+          onText.accept("");
+        }
         begun = true;
         read(event);
       } else {

@@ -1,6 +1,7 @@
 package dev.deputy.provider;
 
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.model.Block;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelRequest;
@@ -44,6 +45,8 @@ final class ResponsesProtocol implements Protocol {
             true,
             "store",
             false,
+            "prompt_cache_key",
+            Text.sha256(request.system()).substring(0, 32),
             "include",
             reasons ? List.of("reasoning.encrypted_content") : null,
             "reasoning",

@@ -31,6 +31,7 @@ import dev.deputy.tools.BuiltInTools;
 import dev.deputy.tools.Toolbox;
 import dev.deputy.tools.delegation.Mentions;
 import dev.deputy.tools.delegation.Reports;
+import dev.deputy.tools.files.Rereads;
 import dev.deputy.tools.files.SeenFiles;
 import dev.deputy.tools.mcp.McpConnections;
 import dev.deputy.tools.shell.BackgroundCommands;
@@ -139,6 +140,9 @@ final class Wiring implements AgentFactory {
                 background,
                 skills,
                 seen,
+                new Rereads(
+                    (callId, text) ->
+                        log.read(transcript -> transcript.history.holds(callId, text))),
                 calls));
     var briefing = new Briefing(project, scope, log, model, toolbox, skills::listing, seen);
     gates.complete(
@@ -169,6 +173,7 @@ final class Wiring implements AgentFactory {
             scope,
             log,
             events,
+            model,
             agent.account,
             new Conversation(
                 scope, log, model, briefing, compaction, events, usual -> fallbacks(agent, usual)),

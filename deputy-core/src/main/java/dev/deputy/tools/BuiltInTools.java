@@ -27,6 +27,7 @@ import dev.deputy.tools.files.GlobTool;
 import dev.deputy.tools.files.GrepTool;
 import dev.deputy.tools.files.NotebookEditTool;
 import dev.deputy.tools.files.ReadTool;
+import dev.deputy.tools.files.Rereads;
 import dev.deputy.tools.files.SeenFiles;
 import dev.deputy.tools.files.Sight;
 import dev.deputy.tools.files.SqlReader;
@@ -58,6 +59,7 @@ public record BuiltInTools(
     BackgroundCommands background,
     Skills skills,
     SeenFiles seen,
+    Rereads rereads,
     Calls calls) {
   /** Null if the tool would be of no use here. */
   @Nullable Tool<?> named(String name, List<Server> servers) {
@@ -78,7 +80,8 @@ public record BuiltInTools(
               () ->
                   Math.min(project.variables.maxReadTokens(), model.resultTokens() * 9 / 10 - 200),
               new Sight(model::seesPictures, project.childEnv),
-              new SqlReader(calls, seen));
+              new SqlReader(calls, seen),
+              rereads);
       case "Write" -> new WriteTool(seen);
       case "Edit" -> new EditTool(seen);
       case "Glob" -> new GlobTool();

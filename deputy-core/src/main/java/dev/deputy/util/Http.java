@@ -3,11 +3,13 @@ package dev.deputy.util;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Host;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.SocketException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -40,6 +42,19 @@ public final class Http {
   public static void prepare() {
     var unused =
         new OkHttpClient.Builder().connectionSpecs(List.of(ConnectionSpec.CLEARTEXT)).build();
+  }
+
+  /** Loads the trust store and the TLS code, which otherwise delay the first request. */
+  public static void prepareTls() {
+    var unused = new OkHttpClient.Builder().build();
+    try {
+      javax.net.ssl.SSLEngine engine = javax.net.ssl.SSLContext.getDefault().createSSLEngine();
+      engine.setUseClientMode(true);
+      engine.wrap(
+          ByteBuffer.allocate(0), ByteBuffer.allocate(engine.getSession().getPacketBufferSize()));
+    } catch (java.security.NoSuchAlgorithmException | IOException e) {
+      /* the request will say so */
+    }
   }
 
   /** A client for this address that follows no redirect and honours the usual proxy variables. */

@@ -1,8 +1,6 @@
 package dev.deputy.util;
 
-import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
-import dev.deputy.spi.Documents;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
@@ -30,15 +28,6 @@ public final class Modules {
     return FOUND
         .computeIfAbsent(service, unused -> ServiceLoader.load(service, LOADER).findFirst())
         .map(service::cast);
-  }
-
-  /** The documents module, which this file needs. */
-  public static Documents documentsFor(Path file) {
-    return find(Documents.class)
-        .orElseThrow(
-            () ->
-                new DeputyException(
-                    file + " needs the deputy-documents module on the class path."));
   }
 
   private static ClassLoader loader() {

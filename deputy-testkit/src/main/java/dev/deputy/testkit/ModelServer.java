@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -41,6 +42,7 @@ public final class ModelServer implements AutoCloseable {
 
   private final ModelProvider model;
   private final HttpServer server;
+  private volatile Consumer<JsonNode> listener = unused -> {};
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
 
   public ModelServer(ModelProvider model) throws IOException {
@@ -67,15 +69,22 @@ public final class ModelServer implements AutoCloseable {
     return Map.of("ANTHROPIC_BASE_URL", url(), "ANTHROPIC_API_KEY", "scripted-model-key");
   }
 
+  /** Hears each request's body as it was sent, before the model does. */
+  public void onRequest(Consumer<JsonNode> next) {
+    listener = next;
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
       String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+      JsonNode json = Json.parse(body);
+      listener.accept(json);
       try {
         send(
             exchange,
             200,
             "text/event-stream",
-            events(model.complete(request(Json.parse(body)), unused -> {}), body.length() / 4));
+            events(model.complete(request(json), unused -> {}), body.length() / 4));
       } catch (ModelException e) {
         send(
             exchange,

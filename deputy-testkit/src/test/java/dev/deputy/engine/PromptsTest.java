@@ -48,9 +48,7 @@ class PromptsTest extends EngineTest {
     model.agent("main").says("ok");
     run();
     assertThat(lastText("main"))
-        .contains(
-            "The reader agent (reads files; no edits or commands)",
-            "The writer agent (no commands)");
+        .contains("The reader agent (read-only)", "The writer agent (no commands)");
   }
 
   @Test

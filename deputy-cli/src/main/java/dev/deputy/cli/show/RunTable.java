@@ -46,7 +46,18 @@ public final class RunTable {
         + total.cost()
         + ".\nAbout "
         + Text.grouped(keptOut(main))
-        + " tokens stayed out of the main context.";
+        + " tokens stayed out of the main context.\n"
+        + cache(total);
+  }
+
+  static String cache(Usage usage) {
+    return Math.round(usage.hitRate() * 100)
+        + "% of the input came from the cache"
+        + (usage.saved() == null
+            ? "."
+            : usage.savedUsd() < 0
+                ? ", whose writes have so far cost " + Text.dollars(-usage.savedUsd()) + " extra."
+                : ", which saved " + Text.dollars(usage.savedUsd()) + ".");
   }
 
   static Usage total(AgentRecord main) {

@@ -29,11 +29,11 @@ public record AgentTool(
 
   record Input(
       @Doc("3 to 5 words, for the user") @Nullable String description,
-      @Doc("The brief") String prompt,
+      String prompt,
       @Doc(
               "A listed agent; default general-purpose. \"fork\" is a copy of you that knows this conversation")
           @Nullable String subagent_type,
-      @Doc("sonnet, opus, haiku or fable. Usually leave it out") @Nullable String model,
+      @Doc("sonnet, opus, haiku or fable; rarely needed") @Nullable String model,
       @Nullable Effort effort,
       @Doc("Default true: you go on, and the report arrives later. False waits for it")
           @Nullable Boolean run_in_background,
@@ -67,6 +67,9 @@ public record AgentTool(
 
   @Override
   public ToolResult run(Input input, ToolContext context) throws InterruptedException {
+    if (input.prompt.strip().equals("?") && !type(input).equals(SpawnRequest.FORK)) {
+      return ToolResult.ok(catalog.get().get(type(input)).description());
+    }
     String model = input.model == null || input.model.isBlank() ? null : input.model;
     if (model != null && !isModelAlias.test(model)) {
       return ToolResult.error("model must be sonnet, opus, haiku or fable, or be left out.");

@@ -6,7 +6,6 @@ import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.spi.Documents;
 import dev.deputy.tables.SheetText;
-import dev.deputy.util.Modules;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,10 +32,10 @@ public record DocumentText(String text, @Nullable SheetText sheets) {
   private static DocumentText of(Path file, Path folder, boolean kept, int depth)
       throws IOException {
     var sheets = SheetText.whole();
-    if (Modules.documentsFor(file).workbook(file, sheets)) {
+    if (DocumentModule.neededBy(file).workbook(file, sheets)) {
       return new DocumentText(sheets.text(), sheets);
     }
-    Documents.Content content = Modules.documentsFor(file).content(file);
+    Documents.Content content = DocumentModule.neededBy(file).content(file);
     var text = new StringBuilder(content.text());
     int number = 0;
     for (Documents.Attachment attachment : content.attachments()) {

@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds files by name. */
 public record GlobTool() implements BuiltInTool<GlobTool.Input> {
   record Input(
-      @Doc("Such as src/**/*.{ts,tsx}") String pattern,
-      @Doc("Folder to search; default the working folder") @Nullable String path) {}
+      @Doc("Such as src/**/*.{ts,tsx}") String pattern, @Doc("Folder") @Nullable String path) {}
 
   private static final int MAX_FILES = 100;
   private static final Declaration<Input> DECLARATION =

@@ -30,28 +30,29 @@ public record GrepTool(TextCache cache) implements BuiltInTool<GrepTool.Input> {
   }
 
   record Input(
-      @Doc("Regular expression") String pattern,
-      @Doc("File or folder") @Nullable String path,
-      @Doc("File filter, such as *.{ts,tsx}") @Nullable String glob,
-      @Doc("File type, such as py") @Nullable String type,
+      @Doc("Regex") String pattern,
+      @Nullable String path,
+      @Doc("Such as *.{ts,tsx}") @Nullable String glob,
+      @Doc("Such as py") @Nullable String type,
       @Doc("Default files_with_matches") @Nullable Output output_mode,
       @Doc(name = "-i", value = "Ignore case") @Nullable Boolean ignoreCase,
       @Doc(name = "-n", value = "Line numbers; default true") @Nullable Boolean numbers,
       @Doc(name = "-o", value = "Only the match") @Nullable Boolean onlyMatch,
-      @Doc(name = "-A", value = "Lines after") @Nullable Integer after,
-      @Doc(name = "-B", value = "Lines before") @Nullable Integer before,
+      @Doc(name = "-A") @Nullable Integer after,
+      @Doc(name = "-B") @Nullable Integer before,
       @Doc(name = "-C", value = "Lines around") @Nullable Integer around,
       @Nullable Integer context,
       @Doc("Default 250") @Nullable Integer head_limit,
       @Nullable Integer offset,
-      @Doc("Let a match span lines") @Nullable Boolean multiline) {}
+      @Nullable Boolean multiline) {}
 
   private static final Declaration<Input> DECLARATION =
       Declaration.of(
-          "Grep",
-          "Searches the contents of files, documents too. Skips what .gitignore names.",
-          Input.class,
-          Trait.CONCURRENT);
+              "Grep",
+              "Searches the contents of files, documents too. Skips what .gitignore names.",
+              Input.class,
+              Trait.CONCURRENT)
+          .hiding("-n", "context");
   private static final int MAX_ROWS = 5000;
   private static final int MAX_CHARS = 30_000;
   private static final int BATCH = 2048;

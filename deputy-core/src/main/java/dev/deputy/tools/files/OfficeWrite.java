@@ -2,7 +2,6 @@ package dev.deputy.tools.files;
 
 import dev.deputy.base.Disk;
 import dev.deputy.tables.TypedRows;
-import dev.deputy.util.Modules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,9 +37,9 @@ final class OfficeWrite {
   static byte[] bytes(Path file, String content) throws IOException {
     var out = new ByteArrayOutputStream();
     if (Disk.name(file).matches("(?is).*\\.docx")) {
-      Modules.documentsFor(file).writeWord(content, out);
+      DocumentModule.neededBy(file).writeWord(content, out);
     } else {
-      Modules.documentsFor(file).writeWorkbook(new TypedRows(content), out);
+      DocumentModule.neededBy(file).writeWorkbook(new TypedRows(content), out);
     }
     return out.toByteArray();
   }

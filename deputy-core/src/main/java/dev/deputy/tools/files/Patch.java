@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ArrayNode;
 /** A change as numbered hunks, in the shape that hooks know as {@code structuredPatch}. */
 final class Patch {
   private static final int CONTEXT = 3;
-  private static final int MAX_LINES = 2000;
+  static final int MAX_LINES = 2000;
 
   private Patch() {}
 

@@ -6,7 +6,6 @@ import dev.deputy.base.Text;
 import dev.deputy.model.Block;
 import dev.deputy.spi.Documents;
 import dev.deputy.tool.ToolResult;
-import dev.deputy.util.Modules;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +38,7 @@ final class PdfPages {
         wanted.group(2) == null
             ? first
             : wanted.group(3) == null ? Integer.MAX_VALUE : Integer.parseInt(wanted.group(3));
-    Documents documents = Modules.documentsFor(file);
+    Documents documents = DocumentModule.neededBy(file);
     Documents.Pages pages =
         documents.pdf(file, first, Math.min(last, first + MAX_PAGES - 1), maxTokens);
     if (pages.pages().isEmpty()) {
@@ -93,7 +92,7 @@ final class PdfPages {
 
   static String allText(Path file) throws IOException {
     Documents.Pages all =
-        Modules.documentsFor(file).pdf(file, 1, Integer.MAX_VALUE, Integer.MAX_VALUE);
+        DocumentModule.neededBy(file).pdf(file, 1, Integer.MAX_VALUE, Integer.MAX_VALUE);
     return IntStream.range(0, all.pages().size())
         .mapToObj(i -> labelled(all.pages().get(i), i + 1, all.total()))
         .collect(joining("\n"));

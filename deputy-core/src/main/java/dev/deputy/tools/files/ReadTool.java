@@ -14,7 +14,6 @@ import dev.deputy.tables.SheetText;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
-import dev.deputy.util.Modules;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
@@ -58,11 +57,14 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
   private final IntSupplier maxTokens;
   private final Sight sight;
   private final SqlReader sql;
+  private final Rereads rereads;
 
   /** A long document is read in parts, and converted once. */
   private volatile @Nullable Extract last;
 
-  public ReadTool(SeenFiles seen, IntSupplier maxTokens, Sight sight, SqlReader sql) {
+  public ReadTool(
+      SeenFiles seen, IntSupplier maxTokens, Sight sight, SqlReader sql, Rereads rereads) {
+    this.rereads = rereads;
     this.seen = seen;
     this.maxTokens = maxTokens;
     this.sight = sight;
@@ -115,7 +117,7 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
       return ToolResult.error(file + " is over the limit of 200 MB for a document. Split it.");
     }
     return switch (kind) {
-      case TEXT -> text(file, attributes.size(), input);
+      case TEXT -> text(file, attributes.size(), input, context);
       case PDF ->
           PdfPages.read(
               file, input.pages, Boolean.TRUE.equals(input.picture), maxTokens.getAsInt(), sight);
@@ -134,7 +136,9 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
         yield document.text().isBlank()
             ? ToolResult.error(
                 file + " has no text that can be read. It is empty, or holds only pictures.")
-            : ToolResult.ok(page(new StringReader(document.text()), 0, input).describe())
+            : ToolResult.ok(
+                    describe(
+                        file, page(new StringReader(document.text()), 0, input), input, context))
                 .and(
                     document.sheets() != null && isFirst(input)
                         ? document.sheets().outline(input.file_path)
@@ -143,13 +147,22 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
     };
   }
 
+  private String describe(Path file, Page page, Input input, ToolContext context) {
+    if (input.offset == null && input.limit == null) {
+      return rereads.describe(file, page, context.callId());
+    }
+    // What it last read is now this part, which may differ from the copy.
+    rereads.forget(file);
+    return page.describe();
+  }
+
   private static boolean isFirst(Input input) {
     return input.offset == null || input.offset <= 1;
   }
 
   private ToolResult picture(Path file) throws IOException, InterruptedException {
     List<Block> blocks = new ArrayList<>();
-    for (Block block : Modules.documentsFor(file).image(file)) {
+    for (Block block : DocumentModule.neededBy(file).image(file)) {
       blocks.add(sight.show(block));
     }
     return new ToolResult(blocks, false, null);
@@ -170,7 +183,8 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
   }
 
   /** UTF-8 is tried first, so that the usual file is opened once and no further than its page. */
-  private ToolResult text(Path file, long size, Input input) throws IOException {
+  private ToolResult text(Path file, long size, Input input, ToolContext context)
+      throws IOException {
     boolean reflowed = Reflowed.suits(file, size);
     Charset chosen = seen.chosenEncoding(file);
     Charset charset = requireNonNullElse(chosen, UTF_8);
@@ -182,7 +196,7 @@ public final class ReadTool implements BuiltInTool<ReadTool.Input> {
     if (page.text().indexOf(0) >= 0) {
       return ToolResult.error(file + " is not a text file, or is not in " + charset + ".");
     }
-    return ToolResult.ok(page.describe())
+    return ToolResult.ok(describe(file, page, input, context))
         .and(reflowed ? Reflowed.NOTE : "")
         .and(
             page.isGarbled()

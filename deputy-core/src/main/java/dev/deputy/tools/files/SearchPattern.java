@@ -11,6 +11,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A regular expression in ripgrep's syntax, and the plain text that a line must hold to match it.
@@ -22,6 +23,7 @@ final class SearchPattern {
   private final Pattern regex;
   private final List<Needle> literals;
   private final boolean ascii;
+  private final @Nullable ClassRun classes;
 
   SearchPattern(String source, boolean ignoreCase, boolean multiline) {
 
@@ -46,7 +48,16 @@ final class SearchPattern {
               + ". Escape literal ( [ { with a backslash.",
           e);
     }
-    literals = multiline ? List.of() : requiredLiterals(java, ignoreCase);
+    boolean simple =
+        !multiline
+            && !Pattern.compile("\\(\\?[a-zA-Z-]|\\\\[^\\WwWdDsSbB]|\\[\\^?]").matcher(java).find();
+    literals = simple ? requiredLiterals(java, ignoreCase) : List.of();
+    classes =
+        simple
+                && (literals.isEmpty()
+                    || literals.stream().anyMatch(literal -> literal.length() < 3))
+            ? ClassRun.of(java, regex.flags())
+            : null;
   }
 
   /** A matcher that gives up once the test says so, since a pattern can backtrack for ever. */
@@ -86,6 +97,9 @@ final class SearchPattern {
    * is none.
    */
   IntUnaryOperator candidates(byte[] bytes, int length) {
+    if (classes != null) {
+      return from -> classes.find(bytes, from, length);
+    }
     if (literals.isEmpty()) {
       return from -> from;
     }
@@ -109,9 +123,6 @@ final class SearchPattern {
    * one has none.
    */
   private static List<Needle> requiredLiterals(String regex, boolean ignoreCase) {
-    if (Pattern.compile("\\(\\?[a-zA-Z-]|\\\\[^\\WwWdDsSbB]|\\[\\^?]").matcher(regex).find()) {
-      return List.of();
-    }
     List<Needle> literals = new ArrayList<>();
     int digits = 0;
     var run = new StringBuilder();

@@ -121,7 +121,7 @@ public record SqlReader(Calls calls, SeenFiles seen) {
     }
     return sheets -> {
       if (FileKind.of(file) != FileKind.OFFICE
-          || !Modules.documentsFor(file).workbook(file, sheets)) {
+          || !DocumentModule.neededBy(file).workbook(file, sheets)) {
         throw new IOException(file + " is not a table. sql takes CSV, .xlsx, .xls and .ods.");
       }
     };

@@ -1,10 +1,12 @@
 package dev.deputy.tools.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.Doc;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.ports.BuiltInTool;
 import dev.deputy.ports.CallContext;
 import dev.deputy.process.Job;
@@ -43,16 +45,16 @@ public record BashTool(Shell shell, BackgroundCommands background, Host host)
 
   record Input(
       String command,
-      @Doc("Milliseconds; default 120000, at most 600000") @Nullable Long timeout,
-      @Doc("What it does, in a few words") @Nullable String description,
-      @Doc("For servers and long jobs: returns at once, and tells you when it ends")
-          @Nullable Boolean run_in_background) {}
+      @Doc("In ms; default 120000, at most 600000") @Nullable Long timeout,
+      @Nullable String description,
+      @Doc("For servers and long jobs") @Nullable Boolean run_in_background) {}
 
   private static final Declaration<Input> DECLARATION =
       Declaration.of(
-          "Bash",
-          "Runs a bash command in the working folder, with no input. cd, variables and processes do not outlast the call. Long output is cut, and kept whole in a file. To read, search or edit files, prefer the file tools.",
-          Input.class);
+              "Bash",
+              "Runs a bash command in the working folder, with no input. cd, variables and processes do not outlast the call.  For files, prefer the file tools.",
+              Input.class)
+          .hiding("description");
   static final String LEFTOVERS =
       "[It left processes running, which were killed. For a server, use run_in_background.]";
 
@@ -63,6 +65,7 @@ public record BashTool(Shell shell, BackgroundCommands background, Host host)
   private static final Pattern WAIT = Pattern.compile("\\s*wait\\s+(b[0-9a-f]{12})\\s*");
 
   private static final long MAX_OUTPUT_BYTES = 5L << 30;
+  private static final int MAX_FOLDED_BYTES = 1 << 20;
   private static final Duration CHECK_EVERY = Duration.ofMillis(250);
   private static final Duration BACKGROUND_LIMIT = Duration.ofHours(2);
 
@@ -152,19 +155,39 @@ public record BashTool(Shell shell, BackgroundCommands background, Host host)
       }
     }
     int inline = host.number("BASH_MAX_OUTPUT_LENGTH", 30_000, 100);
-    boolean cut = output.toFile().length() > inline;
-    if (cut || keep) {
+    long size = output.toFile().length();
+    String exact =
+        Output.ends(output, size > MAX_FOLDED_BYTES ? inline / 3 : MAX_FOLDED_BYTES)
+            .stripTrailing();
+    String folded = Noise.fold(exact);
+    boolean cut =
+        size > MAX_FOLDED_BYTES || (size > inline && folded.getBytes(UTF_8).length > inline);
+    boolean whole = !cut && folded.equals(exact);
+    if (whole && !keep) {
+      Files.deleteIfExists(output);
+    } else {
       shell.scrub(output);
     }
-    String text = Output.ends(output, cut ? inline / 3 : inline).stripTrailing();
-    if (!cut && !keep) {
-      Files.deleteIfExists(output);
-    }
+    // Read again, since a cut must not halve a key.
+    String text =
+        !cut
+            ? folded
+            : size > MAX_FOLDED_BYTES || folded.equals(exact)
+                ? Noise.fold(Output.ends(output, inline / 3).stripTrailing())
+                : Text.ends(
+                    Noise.fold(Output.ends(output, MAX_FOLDED_BYTES).stripTrailing()), inline / 3);
     boolean failed =
         status == null
             || (status != 0 && !(status == 1 && ANSWERS_WITH_ONE.matcher(command).matches()));
     return ToolResult.of(text, failed)
-        .and(cut ? "[The whole output is in " + output + "]" : "")
+        .and(
+            whole
+                ? ""
+                : (cut
+                        ? "[The whole output is in "
+                        : "[Colours and repeats are folded. The exact output is in ")
+                    + output
+                    + "]")
         .and(job.killedLeftovers() ? LEFTOVERS : "")
         .and(status == null ? ending : status == 0 ? "" : "[Exit code " + status + "]")
         .withData(

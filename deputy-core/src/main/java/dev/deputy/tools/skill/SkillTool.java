@@ -43,6 +43,9 @@ public record SkillTool(Skills skills, Reports reports) implements BuiltInTool<S
   public ToolResult run(Input input, ToolContext context) throws InterruptedException {
     Skill skill = skill(input);
     String arguments = requireNonNullElse(input.args, "");
+    if (arguments.strip().equals("?")) {
+      return ToolResult.ok(skill.description());
+    }
     if (skill.forks()) {
       return reports.resultOf(
           skills.fork(skill, arguments, context.callId(), SpawnRequest.Reporting.CALL), context);

@@ -101,16 +101,20 @@ public final class Skills {
         project.extensions.skills.latest().values().stream()
             .filter(skill -> skill.isForModel() && limits.denial("Skill", skill.name()) == null)
             .toList();
+    int room = Math.max(80, 16_000 / Math.max(1, listed.size()));
     return listed.isEmpty()
         ? ""
         : listed.stream()
-            .map(
-                skill ->
-                    "- "
-                        + skill.name()
-                        + ": "
-                        + Text.line(skill.description(), Math.max(80, 16_000 / listed.size())))
-            .collect(joining("\n", "Skills that the Skill tool loads:\n", ""));
+            .map(skill -> "- " + skill.name() + ": " + Text.line(skill.description(), room))
+            .collect(
+                joining(
+                    "\n",
+                    "Skills that the Skill tool loads"
+                        + (listed.stream().anyMatch(skill -> skill.description().length() > room)
+                            ? ". With args \"?\", it gives a whole description instead"
+                            : "")
+                        + ":\n",
+                    ""));
   }
 
   /**

@@ -34,14 +34,20 @@ class SearchPatternTest {
             "[0-9]{1,2}",
             "a{0,2}",
             "^",
-            "$")
+            "$",
+            "\\s*",
+            "[^a]+",
+            "\\W?",
+            "\\b",
+            "(?:a|1)+",
+            "[A-Z]{2,}")
         .list()
         .ofMinSize(1)
         .ofMaxSize(5)
         .map(parts -> String.join("", parts));
   }
 
-  @Property(seed = "9", tries = 3000)
+  @Property(seed = "9", tries = 20_000)
   void theLiteralShortcutNeverSkipsAMatch(
       @ForAll("patterns") String source,
       @ForAll boolean ignoreCase,
