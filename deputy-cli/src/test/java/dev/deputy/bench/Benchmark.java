@@ -19,6 +19,9 @@ final class Benchmark {
     int runs = (int) option(names, "-n", 3);
     double scale = option(names, "-x", 1);
     boolean all = names.isEmpty();
+    if (all || names.remove("bill")) {
+      System.out.println(Bill.table() + "\n");
+    }
     if (all || names.remove("library")) {
       System.out.println(InProcess.measure() + "\n");
     }
