@@ -163,6 +163,15 @@ public final class Deputy implements AgentRunner, AutoCloseable {
     return create(null, options);
   }
 
+  /** Closes a session and starts a new one in its place. Hooks hear of both as {@code clear}. */
+  public Session clear(Session session) {
+    session.live.close("clear");
+    session.close();
+    var options = new SessionOptions();
+    options.config.afterClear = true;
+    return newSession(options);
+  }
+
   /**
    * Opens a kept session by its whole id. Its next prompt also continues whatever a crash left
    * unfinished.

@@ -307,7 +307,7 @@ public final class Session implements AutoCloseable {
   /** Stops every agent and process, and waits for them. */
   @Override
   public void close() {
-    live.close();
+    live.close("other");
     onClose.accept(this);
   }
 

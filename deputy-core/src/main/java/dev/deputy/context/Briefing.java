@@ -28,6 +28,7 @@ import dev.deputy.stored.Draft;
 import dev.deputy.tool.Effect;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tools.files.SeenFiles;
+import dev.deputy.tools.skill.Skills;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -82,7 +82,7 @@ public final class Briefing implements Context {
   private final AgentLog log;
   private final Model model;
   private final Tools tools;
-  private final Supplier<String> skillListing;
+  private final Skills skills;
   private final SeenFiles seen;
 
   private final Set<Path> foldersSeen = ConcurrentHashMap.newKeySet();
@@ -96,14 +96,14 @@ public final class Briefing implements Context {
       AgentLog log,
       Model model,
       Tools tools,
-      Supplier<String> skillListing,
+      Skills skills,
       SeenFiles seen) {
     this.project = project;
     this.scope = scope;
     this.log = log;
     this.model = model;
     this.tools = tools;
-    this.skillListing = skillListing;
+    this.skills = skills;
     this.seen = seen;
   }
 
@@ -152,7 +152,7 @@ public final class Briefing implements Context {
     }
     log.tell("servers", tools.describeServers());
     if (tools.find("Skill") != null) {
-      log.tell("skills", skillListing.get());
+      log.tell("skills", skills.listing());
     }
     if (scope.info().isMain()) {
       log.tell(
@@ -310,7 +310,7 @@ public final class Briefing implements Context {
   }
 
   @Override
-  public void afterReading(Path file) {
+  public void afterUsing(Path file) {
     Path root = project.cwd;
     Path read =
         scope.workingFolder().worktree() == null
@@ -333,6 +333,9 @@ public final class Briefing implements Context {
         }
       }
     }
+    if (tools.find("Skill") != null) {
+      skills.offerFor(read);
+    }
     pathRules.stream()
         .filter(page -> page.appliesTo(read))
         .forEach(page -> log.tell(page.file().toString(), page.render()));
@@ -348,7 +351,7 @@ public final class Briefing implements Context {
     add.accept(
         "Agents' descriptions",
         tools.find("Agent") == null ? "" : roster(project.catalog(System.nanoTime())));
-    add.accept("Skills' descriptions", skillListing.get());
+    add.accept("Skills' descriptions", skills.listing());
     add.accept(
         "Instructions",
         project.pages.latest().stream()

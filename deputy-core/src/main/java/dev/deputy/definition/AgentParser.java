@@ -1,6 +1,7 @@
 package dev.deputy.definition;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
@@ -147,6 +148,13 @@ final class AgentParser {
             Severity.WARNING,
             "disallowedTools: " + entry + " is no built-in tool. Check its spelling");
       }
+    }
+    List<String> lacking = ToolNames.unknownIn(requireNonNullElse(definition.tools(), List.of()));
+    if (!lacking.isEmpty()) {
+      report(
+          requireNonNull(fields.get("tools")),
+          Severity.INFO,
+          "tools: Deputy has no " + String.join(", ", lacking));
     }
     problems.sort(Comparator.comparingInt(Problem::line));
     boolean loads = problems.stream().noneMatch(problem -> problem.severity() == Severity.ERROR);

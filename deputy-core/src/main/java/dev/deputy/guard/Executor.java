@@ -74,7 +74,9 @@ public record Executor(
     if (action.effect() instanceof Effect.Reads reads
         && BuiltInTool.Trait.SHOWS_FILE.isOf(attempt.tool())
         && !result.error()) {
-      context.afterReading(Disk.real(reads.path()));
+      context.afterUsing(Disk.real(reads.path()));
+    } else if (action.effect() instanceof Effect.Writes(Path file) && !result.error()) {
+      context.afterUsing(Disk.real(file));
     }
     ToolResult shown = BuiltInTool.Trait.DELEGATES.isOf(attempt.tool()) ? result : bounded(result);
     return new Calls.Done(afterHooks(attempt, shown, began).and(attempt.hooks().context()), tally);
@@ -170,6 +172,7 @@ public record Executor(
   }
 
   private ToolResult afterHooks(Attempt<?> attempt, ToolResult result, long began) {
+    long millis = (System.nanoTime() - began) / 1_000_000;
     HookResult said;
     try {
       said =
@@ -179,13 +182,10 @@ public record Executor(
               attempt.action(),
               () ->
                   Json.object(
-                      "duration_ms", (System.nanoTime() - began) / 1_000_000,
+                      "duration_ms", millis,
                       "error", result.error() ? result.text() : null,
                       "tool_response",
-                          result.error()
-                              ? null
-                              : requireNonNullElse(
-                                  result.data(), Json.object("content", result.text()))));
+                          result.error() ? null : ToolResponse.of(attempt.call(), result, millis)));
     } catch (InterruptedException workIsDone) {
       return result;
     }
@@ -194,15 +194,7 @@ public record Executor(
     }
     JsonNode output = said.output();
     ToolResult shown =
-        output == null
-            ? result
-            : ToolResult.of(
-                Stream.of(output, output.path("content"), output.path("stdout"))
-                    .filter(JsonNode::isString)
-                    .map(JsonNode::stringValue)
-                    .findFirst()
-                    .orElseGet(() -> Json.write(output)),
-                result.error());
+        output == null ? result : ToolResult.of(ToolResponse.textOf(output), result.error());
     return shown.and(requireNonNullElse(said.block(), "")).and(said.context());
   }
 }

@@ -49,7 +49,11 @@ record PermissionGate(
     Action action = attempt.action();
     var permission =
         new Permission(
-            scope.limits(), mode, scope.folders(), scope.readable(), scope.skillEffects().grants);
+            scope.limits(),
+            mode,
+            scope.folders(),
+            scope.readable(),
+            scope.skillEffects().grantsInForce());
     if (!attempt.hooks().ask() && restsOnSandbox(attempt, permission)) {
       attempt.context().restOnSandbox();
       return new Pass(attempt);

@@ -48,6 +48,7 @@ public record Hook(
           "SubagentStart",
           "SubagentStop",
           "PreCompact",
+          "PostCompact",
           "Notification");
 
   private static final Map<String, String> MAIN_FIELDS =
@@ -143,6 +144,16 @@ public record Hook(
 
   public boolean isGuard() {
     return event.equals(GUARD);
+  }
+
+  /** Whether it runs beside the agent. */
+  public boolean isAsync() {
+    return wakes() || handler.path("async").asBoolean(false);
+  }
+
+  /** Whether its exit code 2 wakes the agent. */
+  public boolean wakes() {
+    return handler.path("asyncRewake").asBoolean(false);
   }
 
   String type() {

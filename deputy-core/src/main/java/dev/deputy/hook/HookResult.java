@@ -21,6 +21,7 @@ import tools.jackson.databind.JsonNode;
  * @param output a replacement for the call's result
  * @param context words for the model
  * @param notices words for the user
+ * @param fault what went wrong with the hook itself; else empty
  */
 public record HookResult(
     @Nullable String block,
@@ -30,22 +31,23 @@ public record HookResult(
     @Nullable JsonNode input,
     @Nullable JsonNode output,
     String context,
-    String notices) {
+    String notices,
+    String fault) {
   public static final HookResult NOTHING =
-      new HookResult(null, null, false, false, null, null, "", "");
+      new HookResult(null, null, false, false, null, null, "", "", "");
 
   private static final int MAX_TEXT = 10_000;
 
   static HookResult blocks(String reason) {
-    return new HookResult(Text.ends(reason, MAX_TEXT), null, false, false, null, null, "", "");
+    return new HookResult(Text.ends(reason, MAX_TEXT), null, false, false, null, null, "", "", "");
   }
 
   static HookResult tellsModel(String text) {
-    return new HookResult(null, null, false, false, null, null, Text.ends(text, MAX_TEXT), "");
+    return new HookResult(null, null, false, false, null, null, Text.ends(text, MAX_TEXT), "", "");
   }
 
-  static HookResult tellsUser(String text) {
-    return new HookResult(null, null, false, false, null, null, "", Text.ends(text, MAX_TEXT));
+  static HookResult failed(Hook hook, String what) {
+    return new HookResult(null, null, false, false, null, null, "", "", hook.label() + " " + what);
   }
 
   /** Reads a hook's JSON output. */
@@ -89,7 +91,8 @@ public record HookResult(
         input.isObject() ? input : null,
         output,
         Text.ends(Json.text(specific, "additionalContext"), MAX_TEXT),
-        Text.ends(Json.text(json, "systemMessage"), MAX_TEXT));
+        Text.ends(Json.text(json, "systemMessage"), MAX_TEXT),
+        "");
   }
 
   public static HookResult sum(Collection<HookResult> results) {
@@ -105,7 +108,8 @@ public record HookResult(
         other.input == null ? input : other.input,
         other.output == null ? output : other.output,
         join(context, other.context),
-        join(notices, other.notices));
+        join(notices, other.notices),
+        join(fault, other.fault));
   }
 
   private static String join(String first, String second) {

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
-import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
 import dev.deputy.permission.Wildcard;
+import dev.deputy.permission.WorkingFolder;
 import dev.deputy.process.Job;
 import dev.deputy.process.Output;
 import dev.deputy.util.Http;
@@ -22,12 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
@@ -50,14 +48,15 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param env what a command inherits
  * @param scratch a private folder for a command's streams
+ * @param exports the folder of the files that CLAUDE_ENV_FILE names
  * @param owner marks a command's processes
  * @param allowedUrls the addresses that http hooks may use; null for any
  */
 public record HookRunner(
-    Host host,
-    Path cwd,
+    WorkingFolder folder,
     Map<String, String> env,
     Path scratch,
+    Path exports,
     String owner,
     @Nullable List<String> allowedUrls,
     Oracle oracle) {
@@ -79,16 +78,7 @@ public record HookRunner(
   public List<HookResult> runAll(List<Hook> hooks, ObjectNode input) throws InterruptedException {
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
       List<Future<HookResult>> runs =
-          hooks.stream()
-              .map(
-                  hook -> {
-                    if (!hook.handler().path("async").asBoolean(false)) {
-                      return threads.submit(() -> run(hook, input));
-                    }
-                    Thread.startVirtualThread(new FutureTask<>(() -> run(hook, input)));
-                    return CompletableFuture.completedFuture(HookResult.NOTHING);
-                  })
-              .toList();
+          hooks.stream().map(hook -> threads.submit(() -> run(hook, input))).toList();
       try {
         long start = System.nanoTime();
         List<HookResult> said = new ArrayList<>();
@@ -120,12 +110,12 @@ public record HookRunner(
   }
 
   private static HookResult cannotRun(Hook hook, String what) {
-    HookResult notice = HookResult.tellsUser(hook.label() + " " + what);
+    HookResult notice = HookResult.failed(hook, what);
     boolean blocks =
         hook.isGuard()
             || (Json.text(hook.handler(), "onFailure").equals("block")
                 && !hook.event().endsWith("Stop"));
-    return blocks
+    return blocks && !hook.isAsync()
         ? HookResult.blocks(
                 hook.label()
                     + " "
@@ -150,13 +140,28 @@ public record HookRunner(
   private HookResult command(Hook hook, ObjectNode input) throws IOException, InterruptedException {
     Map<String, String> variables = new HashMap<>(env);
     variables.putAll(Json.textMap(hook.handler().path("env")));
-    String command = Json.text(hook.handler(), "command");
-    List<String> argv =
+    if (hook.event().equals("SessionStart")) {
+      // Each has a file of its own, so one that runs again replaces only what it wrote before.
+      variables.put(
+          "CLAUDE_ENV_FILE",
+          Files.writeString(
+                  Disk.privateFolder(exports)
+                      .resolve(
+                          Text.sha256(hook.matcher() + Json.write(hook.handler())).substring(0, 12)
+                              + ".sh"),
+                  "")
+              .toString());
+    }
+    String written = Json.text(hook.handler(), "command");
+    List<String> words =
         !hook.handler().has("args")
-            ? List.of("bash", "--norc", "-c", command)
-            : Stream.concat(Stream.of(command), Json.texts(hook.handler().path("args")).stream())
+            ? List.of(written)
+            : Stream.concat(Stream.of(written), Json.texts(hook.handler().path("args")).stream())
                 .map(word -> expand(word, variables, name -> name.startsWith("CLAUDE_"), true))
                 .toList();
+    var command =
+        HookCommand.of(
+            hook, words, Path.of(requireNonNull(variables.get("CLAUDE_PROJECT_DIR"))), folder);
     String stem = "hook-" + Disk.randomId();
     var streams =
         new Job.Streams(
@@ -167,7 +172,8 @@ public record HookRunner(
       Files.writeString(streams.input(), Json.write(input) + "\n");
       int status =
           requireNonNull(
-              Job.start(argv, cwd, variables, streams, owner, false).await(Duration.ofDays(365)));
+              Job.start(command.argv(), command.cwd(), variables, streams, owner, false)
+                  .await(Duration.ofDays(365)));
       return read(
           hook,
           status,
@@ -218,7 +224,7 @@ public record HookRunner(
     String failure = "exited with " + status + " " + Text.line(err, 300);
     return Json.text(hook.handler(), "onFailure").equals("block")
         ? cannotRun(hook, failure)
-        : HookResult.tellsUser(hook.label() + " " + failure);
+        : HookResult.failed(hook, failure);
   }
 
   private HookResult post(Hook hook, ObjectNode input) throws IOException {
@@ -236,7 +242,7 @@ public record HookRunner(
     Json.textMap(hook.handler().path("headers"))
         .forEach(
             (name, value) -> request.header(name, expand(value, env, allowed::contains, false)));
-    OkHttpClient client = Http.client(url, host).readTimeout(Duration.ZERO).build();
+    OkHttpClient client = Http.client(url, folder.host()).readTimeout(Duration.ZERO).build();
     try (Response response = client.newCall(request.build()).execute()) {
       if (!response.isSuccessful()) {
         throw new IOException("it answered " + response.code());

@@ -3,6 +3,7 @@ package dev.deputy.journal;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import java.io.ByteArrayOutputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -50,9 +51,16 @@ public final class Journal implements AutoCloseable {
    * entry.
    */
   public static long read(Path file, int limit, ObjLongConsumer<Entry> consumer) {
-    long whole = 0;
+    return readFrom(file, 0, limit, consumer);
+  }
+
+  /** The same from a line's start on. Gives where the last entry ends. */
+  static long readFrom(Path file, long start, int limit, ObjLongConsumer<Entry> consumer) {
+    long whole = start;
     int number = 0;
-    try (okio.BufferedSource in = okio.Okio.buffer(okio.Okio.source(file.toFile()))) {
+    try (var bytes = new FileInputStream(file.toFile());
+        okio.BufferedSource in = okio.Okio.buffer(okio.Okio.source(bytes))) {
+      bytes.skipNBytes(start);
       for (long end = in.indexOf((byte) '\n');
           end >= 0 && number < limit;
           end = in.indexOf((byte) '\n')) {

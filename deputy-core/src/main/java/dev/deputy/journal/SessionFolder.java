@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public final class SessionFolder implements AutoCloseable {
   /** Null on a worker, which leases single journals instead. */
   private final @Nullable RandomAccessFile lock;
 
+  private final Map<String, HookTranscript> transcripts = new ConcurrentHashMap<>();
   private boolean copy;
 
   SessionFolder(Path folder, boolean temporary) throws IOException {
@@ -136,6 +138,24 @@ public final class SessionFolder implements AutoCloseable {
 
   static Path journal(Path folder, String agentId) {
     return folder.resolve(agentId + ".jsonl");
+  }
+
+  /** The agent's conversation so far, as a file that hooks can parse. */
+  public Path transcript(String agentId) {
+    try {
+      return transcripts
+          .computeIfAbsent(
+              agentId,
+              id -> new HookTranscript(journal(id), journal(path.resolve("transcripts"), id), id()))
+          .update();
+    } catch (IOException e) {
+      throw new DeputyException(DeputyException.describe(e), e);
+    }
+  }
+
+  /** The folder of the shell scripts in which SessionStart hooks export variables. */
+  public Path exports() {
+    return path.resolve("exports");
   }
 
   @Override

@@ -118,6 +118,13 @@ public record Compaction(
             trigger != Trigger.REFUSED && before < model.window());
     log.append(new Entry.Compacted(summary, model.window() / 3));
     events.emit(header -> new Event.Compacted(header, trigger == Trigger.USER, before));
+    hooks.fire("PostCompact", kind, () -> Json.object("trigger", kind, "compact_summary", summary));
+    if (agent.isMain()) {
+      hooks.startSession("compact");
+    }
+    if (trigger != Trigger.USER && log.read(Transcript::hasUndelivered)) {
+      log.append(new Entry.MailDelivered());
+    }
     return true;
   }
 

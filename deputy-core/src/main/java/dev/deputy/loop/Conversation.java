@@ -1,18 +1,22 @@
 package dev.deputy.loop;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.event.Event;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.Transcript;
+import dev.deputy.model.Effort;
 import dev.deputy.model.Message;
 import dev.deputy.model.ModelException;
+import dev.deputy.model.ModelRequest;
 import dev.deputy.ports.AgentLog;
 import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.Context;
 import dev.deputy.ports.Events;
 import dev.deputy.ports.Model;
+import dev.deputy.ports.SkillEffects;
 import dev.deputy.provider.ModelRef;
 import java.util.List;
 import java.util.function.Function;
@@ -110,10 +114,15 @@ public record Conversation(
   private void askWithFallbacks(List<Message> messages)
       throws ModelException, InterruptedException {
     Entry.Setup setup = setup();
-    ModelRef next = setup.model();
+    SkillEffects skills = scope.skillEffects();
+    ModelRef next = requireNonNullElse(skills.model, setup.model());
+    Effort effort = skills.effort != null ? skills.effort : setup.effort();
+    ModelRequest request =
+        new Entry.Setup(next, effort, setup.system(), setup.tools())
+            .request(scope.info(), messages);
     for (int tried = 0; ; tried++) {
       try {
-        model.ask(Event.Purpose.TURN, next, setup.request(scope.info(), messages));
+        model.ask(Event.Purpose.TURN, next, request);
         return;
       } catch (ModelException e) {
         List<ModelRef> others =

@@ -8,6 +8,7 @@ import dev.deputy.base.Text;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome.Reason;
 import dev.deputy.hook.HookResult;
+import dev.deputy.journal.Transcript;
 import dev.deputy.model.Reply;
 import dev.deputy.ports.AgentLog;
 import dev.deputy.ports.AgentScope;
@@ -44,11 +45,11 @@ public record EndCheck(
   private static final int SCHEMA_RETRIES = 2;
   private static final int VERIFY_RETRIES = 2;
   private static final String TEXT_CALL = "text call";
-  private static final String STOP_HOOK = "stop hook";
 
   /** The ending; empty if the agent was given more to do. */
   Optional<Stop> judge() throws InterruptedException {
-    if (commands.awaitBackground()) {
+    hooks.awaitWaking();
+    if (log.read(Transcript::needsReply) || commands.awaitBackground()) {
       return Optional.empty();
     }
     String report = log.read(transcript -> transcript.run().report);
@@ -140,11 +141,9 @@ public record EndCheck(
             () ->
                 Json.object(
                     "stop_hook_active",
-                    log.read(transcript -> transcript.run().notes(STOP_HOOK) > 0),
+                    log.read(transcript -> transcript.run().notes(Hooks.STOP_NOTE) > 0),
                     "last_assistant_message",
-                    report,
-                    "agent_transcript_path",
-                    agent.isMain() ? null : scope.sessionFolder().journal(agent.id())));
+                    report));
     if (said.halt() != null) {
       return Optional.of(new Stop(Reason.HOOK, said.halt()));
     }
@@ -152,7 +151,7 @@ public record EndCheck(
     return more.isEmpty()
         ? Optional.of(new Stop(Reason.COMPLETED, remark))
         : sendBack(
-            STOP_HOOK,
+            Hooks.STOP_NOTE,
             variables.maxStopHookBlocks(),
             "A hook says that you are not done:\n" + more,
             new Stop(Reason.HOOK, "a Stop hook still objects: " + more));

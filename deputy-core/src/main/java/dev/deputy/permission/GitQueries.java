@@ -9,6 +9,7 @@ import dev.deputy.process.Git;
 import dev.deputy.process.ReadOnly;
 import dev.deputy.process.ReadingIntent;
 import dev.deputy.process.Script;
+import dev.deputy.util.Quoting;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -141,7 +142,7 @@ public final class GitQueries {
     // The first one is spare, for an option at the end that takes the next word as its value.
     String pathspecs =
         Stream.concat(Stream.of(":(exclude,top).git"), exclusions.stream())
-            .map(text -> "'" + text.replace("'", "'\\''") + "'")
+            .map(Quoting::forShell)
             .collect(joining(" "));
     // Any pathspec makes git leave out commits that change nothing in it.
     boolean wholeHistory =

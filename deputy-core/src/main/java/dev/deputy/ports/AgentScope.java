@@ -1,8 +1,12 @@
 package dev.deputy.ports;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Json;
 import dev.deputy.base.SessionInfo;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.journal.SessionFolder;
+import dev.deputy.model.Effort;
 import dev.deputy.permission.Limits;
 import dev.deputy.permission.Rules;
 import dev.deputy.permission.WorkingFolder;
@@ -10,6 +14,7 @@ import dev.deputy.resolve.RunSpec;
 import dev.deputy.tool.PermissionMode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -52,6 +57,17 @@ public interface AgentScope {
 
   /** The user's own words, which are all that auto mode's judge takes as authority. */
   List<String> userWords();
+
+  /** What its commands and hooks are told of the session. */
+  default Map<String, String> variables() {
+    return Map.of(
+        "CLAUDECODE",
+        "1",
+        "CLAUDE_CODE_SESSION_ID",
+        session().id(),
+        "CLAUDE_EFFORT",
+        Json.name(requireNonNullElse(spec().effort(), Effort.MEDIUM)));
+  }
 
   /** Marks its processes. It extends its parent's mark, so one sweep finds a whole subtree's. */
   String processMark();

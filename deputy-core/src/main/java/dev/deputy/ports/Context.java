@@ -7,8 +7,8 @@ public interface Context {
   void beforeRequest();
 
   /**
-   * Instructions for a subfolder, and rules for certain paths, arrive when a file there is first
-   * read.
+   * Instructions for a subfolder, and rules and skills for certain paths, arrive when a file there
+   * is first read or written.
    */
-  void afterReading(Path file);
+  void afterUsing(Path file);
 }

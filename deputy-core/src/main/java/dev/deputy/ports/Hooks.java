@@ -12,6 +12,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The hooks that apply to one agent. */
 public interface Hooks {
+  /** What the notes are about that Stop hooks cause. */
+  String STOP_NOTE = "stop hook";
+
   /** With a null target, matchers are ignored. */
   HookResult fire(String event, @Nullable String target, Supplier<ObjectNode> fields)
       throws InterruptedException;
@@ -26,4 +29,13 @@ public interface Hooks {
       throws InterruptedException {
     return HookResult.sum(onCall(event, call, action, fields, Set.of()).values());
   }
+
+  /** Fires SessionStart, and gives the agent what the hooks say. */
+  void startSession(String source) throws InterruptedException;
+
+  /** Waits for the async hooks that could not wake this agent once it has ended. */
+  void awaitWaking() throws InterruptedException;
+
+  /** From now on, the async hooks that still run are not heard. */
+  void abandonAsync();
 }

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
-import dev.deputy.base.Json;
 import dev.deputy.base.SettingSource;
 import dev.deputy.base.TextFile;
 import dev.deputy.settings.Settings;
-import dev.deputy.tool.ToolNames;
 import dev.deputy.util.FrontMatter;
 import dev.deputy.util.Glob;
 import java.io.IOException;
@@ -160,14 +158,7 @@ public record Instructions(
           file.toString().contains("/rules/")
               ? FrontMatter.parse(content, "paths"::equals)
               : new FrontMatter(List.of(), content.strip(), false);
-      List<Glob> paths =
-          Json.texts(header.get("paths")).stream()
-              .flatMap(
-                  list ->
-                      ToolNames.split(list.replaceAll("(?m)^\\s*- +|[\"']|^\\[|]$", ""), ",\n")
-                          .stream())
-              .map(Glob::of)
-              .toList();
+      List<Glob> paths = header.globs("paths");
       String text =
           CODE_OR_COMMENT
               .matcher(header.body())

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.Text;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.AgentFile;
 import dev.deputy.definition.Origin;
@@ -146,6 +147,20 @@ public final class Resolver {
         new ArrayList<>(parent == null ? List.of() : parent.outsideTools());
     if (agent.writes() != null) {
       outside.add(new RunSpec.Named(tools, agent.mcpServers()));
+    }
+    List<String> lacking =
+        ToolNames.unknownIn(requireNonNullElse(agent.tools(), List.of())).stream()
+            .filter(
+                name ->
+                    options.ownTools.stream()
+                        .noneMatch(tool -> Text.key(tool.spec().name()).equals(Text.key(name))))
+            .toList();
+    if (!lacking.isEmpty()) {
+      notices.add(
+          agent.origin().where()
+              + ": Deputy has no "
+              + String.join(", ", lacking)
+              + ", so the agent runs without.");
     }
     if (!trusted) {
       notices.add(

@@ -89,7 +89,13 @@ public final class LiveSession {
                 AgentInfo.MAIN, spec.agent().name(), null, null, 0, "", spec.agent().color()),
             spec,
             log);
-    this.intake = new Intake(project, commands, main, wiring.delegator(main));
+    this.intake =
+        new Intake(
+            project,
+            commands,
+            main,
+            wiring.delegator(main),
+            config.afterClear ? "clear" : "startup");
     this.shutdown =
         new Shutdown(
             commands,
@@ -441,11 +447,14 @@ public final class LiveSession {
     return state.account.spent();
   }
 
-  public void close() {
-    shutdown.run(Stop.INTERRUPTED, Duration.ZERO);
+  /**
+   * @param reason what SessionEnd hooks are told
+   */
+  public void close(String reason) {
+    shutdown.run(Stop.INTERRUPTED, Duration.ZERO, reason);
   }
 
   public void suspend(Duration grace) {
-    shutdown.run(Stop.SUSPENDED, grace);
+    shutdown.run(Stop.SUSPENDED, grace, "other");
   }
 }

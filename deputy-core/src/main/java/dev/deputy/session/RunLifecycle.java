@@ -213,6 +213,7 @@ final class RunLifecycle implements Runnable {
     slot.release();
     if (!agent.info.isMain()) {
       parts.background().stopAll(cancellation.isSuspended());
+      parts.hooks().abandonAsync();
       parts.toolbox().close();
     }
     return draft == null || project.worktrees().removeIfUntouched(draft)

@@ -16,6 +16,7 @@ public final class SessionConfig {
   public @Nullable Object value;
   public @Nullable Approver approver;
   public boolean answersLater;
+  public boolean afterClear;
   public @Nullable Path cwd;
   public final List<Path> addedFolders = new ArrayList<>();
   public final List<String> allow = new ArrayList<>();

@@ -30,11 +30,11 @@ final class Shutdown {
   }
 
   /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
-  void run(Cancellation.Stop why, Duration grace) {
+  void run(Cancellation.Stop why, Duration grace, String reason) {
     boolean busy = main.run != null || !main.children.isEmpty();
     if (!closing.getAndSet(true)) {
       CompletableFuture<Void> quiet = commands.submit(new Command.Close(why));
-      Runnable cleanUp = () -> cleanUp(quiet, why, grace, busy);
+      Runnable cleanUp = () -> cleanUp(quiet, why, grace, busy, reason);
       // One of the session's own threads, as in a listener or a tool, cannot wait for itself.
       if (threads.includeCurrent()) {
         SessionThreads.startOutside(cleanUp);
@@ -48,7 +48,11 @@ final class Shutdown {
   }
 
   private void cleanUp(
-      CompletableFuture<Void> quiet, Cancellation.Stop why, Duration grace, boolean wasBusy) {
+      CompletableFuture<Void> quiet,
+      Cancellation.Stop why,
+      Duration grace,
+      boolean wasBusy,
+      String reason) {
     boolean interrupted = Thread.interrupted();
     boolean suspending = why.equals(Cancellation.Stop.SUSPENDED);
     Agent.Parts parts = main.parts();
@@ -73,12 +77,13 @@ final class Shutdown {
         parts.shell().sweep();
       }
       if (intake.isOpen()) {
-        parts.hooks().fire("SessionEnd", "other", () -> Json.object("reason", "other"));
+        parts.hooks().fire("SessionEnd", reason, () -> Json.object("reason", reason));
       }
     } catch (InterruptedException e) {
       interrupted = true;
     } finally {
       try {
+        parts.hooks().abandonAsync();
         commands.shutDown();
         parts.toolbox().close();
         main.log.release();

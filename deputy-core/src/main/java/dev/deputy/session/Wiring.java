@@ -4,6 +4,7 @@ import dev.deputy.context.Briefing;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.event.Outcome;
 import dev.deputy.guard.AgentHooks;
+import dev.deputy.guard.AsyncHooks;
 import dev.deputy.guard.Executor;
 import dev.deputy.guard.Gates;
 import dev.deputy.journal.Transcript;
@@ -39,6 +40,7 @@ import dev.deputy.tools.shell.ShellSession;
 import dev.deputy.tools.skill.Skills;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Builds each agent of one session, and hands every class the ports that it uses. */
@@ -99,7 +101,16 @@ final class Wiring implements AgentFactory {
     Control control = control(agent);
     User user = questions.userOf(agent.info, events);
     Model model = new ModelCalls(project, scope, log, events, agent.account);
-    Hooks hooks = new AgentHooks(project, scope, model, events);
+    BooleanSupplier canBeWoken = () -> agent.info.isMain() && user.isPresent();
+    Runnable wake = () -> commands.submit(new Command.Wake());
+    Hooks hooks =
+        new AgentHooks(
+            project,
+            scope,
+            log,
+            model,
+            events,
+            new AsyncHooks(log, canBeWoken, wake, project.variables.maxStopHookBlocks()));
     Subagents subagents = delegator(agent);
     var reports = new Reports(state.folder, model);
     var background =
@@ -107,15 +118,15 @@ final class Wiring implements AgentFactory {
             agent.info,
             log,
             ending -> {
-              if (agent.info.isMain() && user.isPresent()) {
+              if (canBeWoken.getAsBoolean()) {
                 events.notice(ending);
-                commands.submit(new Command.Wake());
+                wake.run();
               }
             },
             project::withoutKeys);
     var shell = new ShellSession(project, scope, events, user, state.changes, background);
-    var skills = new Skills(project, scope, log, events, calls, subagents);
     var mentions = new Mentions(log, events, calls, subagents);
+    var skills = new Skills(project, scope, log, events, calls, subagents, mentions);
     var servers =
         new McpConnections(
             project,
@@ -144,7 +155,7 @@ final class Wiring implements AgentFactory {
                     (callId, text) ->
                         log.read(transcript -> transcript.history.holds(callId, text))),
                 calls));
-    var briefing = new Briefing(project, scope, log, model, toolbox, skills::listing, seen);
+    var briefing = new Briefing(project, scope, log, model, toolbox, skills, seen);
     gates.complete(
         new Gates(
             project,

@@ -11,6 +11,7 @@ import dev.deputy.base.TextFile;
 import dev.deputy.definition.Origin;
 import dev.deputy.tool.ToolNames;
 import dev.deputy.util.FrontMatter;
+import dev.deputy.util.Glob;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,8 +25,9 @@ import java.util.regex.Pattern;
  * Instructions that load on demand: a SKILL.md, or one file of a commands folder.
  *
  * @param folder where its other files are
+ * @param paths the files that make it known to the model; none if it always is
  */
-public record Skill(String name, Origin origin, Path folder, FrontMatter header) {
+public record Skill(String name, Origin origin, Path folder, FrontMatter header, List<Glob> paths) {
   private static final Set<String> KNOWN =
       Set.of(
           "name",
@@ -41,11 +43,13 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
           "agent",
           "background",
           "hooks",
-          "metadata",
-          "license",
-          "compatibility",
-          "version");
-  private static final Set<String> FORK_ONLY = Set.of("model", "effort");
+          "model",
+          "effort",
+          "paths",
+          "shell");
+
+  private static final Set<String> LABELS =
+      Set.of("metadata", "license", "compatibility", "version");
   private static final Pattern COMMAND =
       Pattern.compile("(?ms)^```![ \\t]*\\n(.*?)\\n```|(?<=^|\\s)!`([^`\\n]+)`");
   private static final Pattern PLACEHOLDER =
@@ -59,13 +63,12 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
   }
 
   static Skill read(String name, Path file, Origin origin) throws IOException {
-    return new Skill(
-        name,
-        origin,
-        requireNonNull(Disk.real(file).getParent()),
+    FrontMatter header =
         FrontMatter.parse(
             TextFile.read(file, 1 << 20).text(),
-            key -> KNOWN.contains(key) || FORK_ONLY.contains(key)));
+            key -> KNOWN.contains(key) || LABELS.contains(key));
+    return new Skill(
+        name, origin, requireNonNull(Disk.real(file).getParent()), header, header.globs("paths"));
   }
 
   public String description() {
@@ -106,15 +109,6 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header)
   /** Whether loading it runs or grants something, and so needs trust and approval. */
   public boolean isActive() {
     return hasCommands() || !list("allowed-tools").isEmpty() || !header.get("hooks").isEmpty();
-  }
-
-  public List<String> unsupported() {
-    return header.fields().stream()
-        .map(FrontMatter.Field::key)
-        .filter(
-            key ->
-                !KNOWN.contains(Text.key(key)) && !(forks() && FORK_ONLY.contains(Text.key(key))))
-        .toList();
   }
 
   /**

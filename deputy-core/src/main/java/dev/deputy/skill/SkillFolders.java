@@ -77,9 +77,16 @@ public final class SkillFolders {
       if (refusal != null) {
         notices.accept(refusal);
       } else if (!found.containsKey(name)) {
-        found.put(
-            name,
-            Skill.read(name, file, new Origin(folder.source(), file.toString(), folder.owner())));
+        Skill skill =
+            Skill.read(name, file, new Origin(folder.source(), file.toString(), folder.owner()));
+        found.put(name, skill);
+        if (skill.hasCommands() && !skill.text("shell").matches("(?i)(bash)?")) {
+          notices.accept(
+              file
+                  + ": shell "
+                  + skill.text("shell")
+                  + " is not supported, so its commands run in bash.");
+        }
       }
     } catch (IOException | DeputyException e) {
       notices.accept(file + " does not load: " + DeputyException.describe(e));

@@ -83,6 +83,16 @@ public final class ToolNames {
     return split(list, ",;，、； \t\n\u00A0\u3000");
   }
 
+  /** The names in a list of tools or rules that can be neither a built-in nor an MCP tool. */
+  public static List<String> unknownIn(List<String> entries) {
+    return entries.stream()
+        .flatMap(entry -> split(entry).stream())
+        .map(entry -> canonical(entry.split("[( ]", 2)[0]))
+        .filter(name -> !isPlausible(name))
+        .distinct()
+        .toList();
+  }
+
   /** Whether this can be the name of a built-in or MCP tool. */
   public static boolean isPlausible(String name) {
     return BUILT_IN.contains(name) || name.startsWith("mcp__") || name.contains("*");

@@ -115,7 +115,8 @@ public record BuiltInTools(
   }
 
   private boolean isAllowedByName(String domain) {
-    return Stream.concat(scope.rules().allow().stream(), scope.skillEffects().grants.stream())
+    return Stream.concat(
+            scope.rules().allow().stream(), scope.skillEffects().grantsInForce().stream())
         .anyMatch(rule -> rule.text().equalsIgnoreCase("WebFetch(domain:" + domain + ")"));
   }
 

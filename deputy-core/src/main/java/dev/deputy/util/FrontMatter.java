@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.tool.ToolNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -67,6 +68,16 @@ public record FrontMatter(List<Field> fields, String body, boolean present) {
   }
 
   /** The value of the first field with this key in any spelling, or a missing node. */
+  /** A list of path patterns, however it is typed. */
+  public List<Glob> globs(String key) {
+    return Json.texts(get(key)).stream()
+        .flatMap(
+            list ->
+                ToolNames.split(list.replaceAll("(?m)^\\s*- +|[\"']|^\\[|]$", ""), ",\n").stream())
+        .map(Glob::of)
+        .toList();
+  }
+
   public JsonNode get(String key) {
     for (Field field : fields) {
       if (Text.key(field.key).equals(Text.key(key))) {

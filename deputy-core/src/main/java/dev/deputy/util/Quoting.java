@@ -20,4 +20,9 @@ public final class Quoting {
   public static String escapeTags(String text) {
     return TAG.matcher(text).replaceAll("&lt;");
   }
+
+  /** The text as one word of a shell command. */
+  public static String forShell(String text) {
+    return "'" + text.replace("'", "'\\''") + "'";
+  }
 }

@@ -135,7 +135,7 @@ enum Slash {
       case CLEAR -> {
         if (chat.mayLeave()) {
           console.print("A new session. /resume brings the last one back.", Styled.DIM);
-          return chat.deputy.newSession();
+          return chat.deputy.clear(session);
         }
       }
       case STATUSLINE ->

@@ -17,6 +17,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.NullNode;
 
 /**
  * Reading, changing and saving one text file as a single step among agents, also those of other
@@ -76,6 +77,8 @@ public final class FileChange {
                       file,
                       "success",
                       true,
+                      "originalFile",
+                      exists ? change.before : NullNode.getInstance(),
                       "structuredPatch",
                       Patch.between(change.before, change.after)));
         });

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.deputy.base.Disk;
 import dev.deputy.base.Doc;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.ports.BuiltInTool;
 import dev.deputy.tool.Effect;
@@ -90,6 +91,7 @@ public record GrepTool(TextCache cache) implements BuiltInTool<GrepTool.Input> {
     }
     List<String> rows = new ArrayList<>();
     List<String> unsearched = new ArrayList<>();
+    List<String> matched = new ArrayList<>();
     for (int from = 0; from < files.size() && rows.size() <= offset + limit; from += BATCH) {
       List<Walk.Found> batch = files.subList(from, Math.min(files.size(), from + BATCH));
       List<FileMatches> searches = search(batch, query);
@@ -102,6 +104,9 @@ public record GrepTool(TextCache cache) implements BuiltInTool<GrepTool.Input> {
         if (search.skipped() != null
             && (!search.skipped().equals(FileSearch.BINARY) || files.size() == 1)) {
           unsearched.add(name + " (" + search.skipped() + ")");
+        }
+        if (search.count() > 0) {
+          matched.add(name);
         }
         if (output == Output.CONTENT) {
           addLines(
@@ -123,7 +128,17 @@ public record GrepTool(TextCache cache) implements BuiltInTool<GrepTool.Input> {
         }
       }
     }
-    return page(rows, offset, limit)
+    ToolResult page = page(rows, offset, limit);
+    return page.withData(
+            Json.object(
+                "mode",
+                output,
+                "filenames",
+                matched,
+                "numFiles",
+                matched.size(),
+                "content",
+                output == Output.FILES_WITH_MATCHES ? null : page.text()))
         .and(links.remark(context))
         .and(
             unsearched.isEmpty()

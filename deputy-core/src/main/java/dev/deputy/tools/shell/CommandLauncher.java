@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
+import dev.deputy.base.TextFile;
 import dev.deputy.permission.Action;
 import dev.deputy.permission.Confinement;
 import dev.deputy.permission.GitQueries;
@@ -18,6 +19,7 @@ import dev.deputy.process.Job;
 import dev.deputy.process.Sandbox;
 import dev.deputy.project.Project;
 import dev.deputy.tool.Effect;
+import dev.deputy.util.Quoting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +56,12 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
   private static final String OBJECTS_HIDDEN =
       "[Rules deny some paths, so git's objects are hidden from this command. Use plain git diff, log, show, blame or grep on commits, with literal arguments.]";
 
+  /**
+   * They travel in a variable, since a sandbox hides their files and anybody can read arguments.
+   */
+  private static final String APPLY_EXPORTS =
+      "eval \"$DEPUTY_EXPORTS\" >/dev/null 2>&1; unset DEPUTY_EXPORTS; ";
+
   BashTool.Started start(String command, Path output, boolean restsOnSandbox) throws IOException {
     Limits limits = scope.limits();
     Path cwd = scope.workingFolder().cwd();
@@ -88,9 +96,17 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
             restsOnSandbox,
             project.fileNames);
     GitQueries git = confinement.git();
+    String exports = reading ? "" : exports();
     List<String> argv =
         List.of(
-            "bash", "--norc", "-c", fitting(git.prelude(program.isPresent()) + command, output));
+            "bash",
+            "--norc",
+            "-c",
+            fitting(
+                (exports.isEmpty() ? "" : APPLY_EXPORTS)
+                    + git.prelude(program.isPresent())
+                    + command,
+                output));
     boolean query = action.isReadOnly() && !MAY_LINGER.matcher(command).find();
     boolean hides = git.applies() && !action.trees().isEmpty();
     if (program.isPresent()) {
@@ -116,6 +132,9 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
     List<Path> absent =
         program.isEmpty() || reading || action.isReadOnly() ? List.of() : confinement.absent();
     Map<String, String> env = environment(action, reading, limits.trusted());
+    if (!exports.isEmpty()) {
+      env.put("DEPUTY_EXPORTS", exports);
+    }
     Job job =
         query
             ? Job.query(argv, cwd, env, output, scope.processMark())
@@ -140,6 +159,15 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
                 .collect(joining("\n", leftOut, "")));
   }
 
+  /** What SessionStart hooks wrote to CLAUDE_ENV_FILE. */
+  private String exports() throws IOException {
+    var text = new StringBuilder();
+    for (Path file : Disk.list(scope.sessionFolder().exports())) {
+      text.append(TextFile.read(file, MAX_ARGUMENT_BYTES).text()).append('\n');
+    }
+    return text.toString().strip();
+  }
+
   private Map<String, String> environment(Action action, boolean reading, boolean trusted) {
     Map<String, String> env = new HashMap<>(project.childEnv);
     if (reading) {
@@ -149,6 +177,7 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
                   !Project.USUAL_VARIABLE.matcher(name).matches()
                       && !name.equals("CLAUDE_PROJECT_DIR"));
     }
+    env.putAll(scope.variables());
     env.put("PWD", scope.workingFolder().cwd().toString());
     if (reading || action.meansToRead()) {
       env.putAll(Git.INERT);
@@ -165,7 +194,7 @@ record CommandLauncher(Project project, AgentScope scope, Events events) {
       return command;
     }
     Path file = Files.writeString(output.resolveSibling(Disk.name(output) + ".sh"), command);
-    return "eval \"$(< '" + file.toString().replace("'", "'\\''") + "')\"";
+    return "eval \"$(< " + Quoting.forShell(file.toString()) + ")\"";
   }
 
   /**

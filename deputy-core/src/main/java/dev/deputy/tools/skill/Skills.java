@@ -7,15 +7,17 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.definition.Origin;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Block;
 import dev.deputy.model.Effort;
-import dev.deputy.permission.Limits;
 import dev.deputy.permission.Rule;
+import dev.deputy.plugin.Plugin;
 import dev.deputy.ports.AgentLog;
 import dev.deputy.ports.AgentScope;
 import dev.deputy.ports.Calls;
 import dev.deputy.ports.Events;
+import dev.deputy.ports.SkillEffects;
 import dev.deputy.ports.SpawnRequest;
 import dev.deputy.ports.Subagents;
 import dev.deputy.project.Project;
@@ -24,14 +26,17 @@ import dev.deputy.settings.Trust;
 import dev.deputy.skill.Skill;
 import dev.deputy.skill.SkillFolders;
 import dev.deputy.tool.ToolResult;
+import dev.deputy.tools.delegation.Mentions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -48,6 +53,7 @@ public final class Skills {
   private final Events events;
   private final Calls calls;
   private final Subagents subagents;
+  private final Mentions mentions;
 
   public Skills(
       Project project,
@@ -55,13 +61,15 @@ public final class Skills {
       AgentLog log,
       Events events,
       Calls calls,
-      Subagents subagents) {
+      Subagents subagents,
+      Mentions mentions) {
     this.project = project;
     this.scope = scope;
     this.log = log;
     this.events = events;
     this.calls = calls;
     this.subagents = subagents;
+    this.mentions = mentions;
   }
 
   /** The skill of this name, or the only one whose last part it is. */
@@ -96,11 +104,7 @@ public final class Skills {
 
   /** Names and descriptions, which get shorter when there are many. */
   public String listing() {
-    Limits limits = scope.limits();
-    List<Skill> listed =
-        project.extensions.skills.latest().values().stream()
-            .filter(skill -> skill.isForModel() && limits.denial("Skill", skill.name()) == null)
-            .toList();
+    List<Skill> listed = offered(skill -> skill.paths().isEmpty());
     int room = Math.max(80, 16_000 / Math.max(1, listed.size()));
     return listed.isEmpty()
         ? ""
@@ -115,6 +119,30 @@ public final class Skills {
                             : "")
                         + ":\n",
                     ""));
+  }
+
+  /** Makes known the skills whose {@code paths} take in this file. */
+  public void offerFor(Path file) {
+    for (Skill skill : offered(each -> !each.paths().isEmpty())) {
+      Path base =
+          skill.origin().source() == Origin.Source.PROJECT
+                  && project.cwd.startsWith(
+                      requireNonNullElse(skill.origin().folder(), project.cwd))
+              ? requireNonNullElse(skill.origin().folder(), project.cwd)
+              : scope.sessionCwd();
+      if (skill.paths().stream().anyMatch(glob -> glob.matches(Disk.shown(base, file)))) {
+        log.tell(
+            "offer " + skill.name(),
+            "The Skill tool also loads " + skill.name() + ": " + skill.description());
+      }
+    }
+  }
+
+  private List<Skill> offered(Predicate<Skill> among) {
+    return project.extensions.skills.latest().values().stream()
+        .filter(among)
+        .filter(skill -> skill.isForModel() && scope.limits().denial("Skill", skill.name()) == null)
+        .toList();
   }
 
   /**
@@ -161,7 +189,16 @@ public final class Skills {
 
   /** Puts the skill into this agent's context. */
   void load(Skill skill, String arguments, String callId) throws InterruptedException {
-    adopt(skill, instructions(skill, arguments, callId));
+    String instructions = instructions(skill, arguments, callId);
+    SkillEffects effects = scope.skillEffects();
+    if (!skill.text("model").isEmpty()) {
+      effects.model = project.modelNames.resolve(skill.text("model"), scope.spec().model());
+    }
+    Effort effort = Json.constant(Effort.class, skill.text("effort"));
+    if (effort != null) {
+      effects.effort = effort;
+    }
+    adopt(skill, instructions);
   }
 
   private String instructions(Skill skill, String arguments, String callId)
@@ -201,27 +238,44 @@ public final class Skills {
   }
 
   private String render(Skill skill, String arguments, String callId) throws InterruptedException {
-    if (!skill.unsupported().isEmpty()) {
-      events.noticeOnce(
-          skill.origin().where()
-              + ": not supported, so ignored: "
-              + String.join(", ", skill.unsupported()));
-    }
+
     List<Rule> grants = grants(skill);
     scope.skillEffects().grants.addAll(grants);
     try {
       String text =
           skill.render(arguments, variables(skill), command -> run(skill, command, callId));
       String shown = Text.firstTokens(text, MAX_TOKENS);
-      return shown.length() < text.length()
-          ? shown + "\n[Cut. Read the rest in " + skill.origin().where() + "]"
-          : text;
+      return (shown.length() < text.length()
+              ? shown + "\n[Cut. Read the rest in " + skill.origin().where() + "]"
+              : text)
+          + attachments(skill, arguments);
     } catch (IOException e) {
       throw new DeputyException(
           "The skill " + skill.name() + " did not load: " + DeputyException.describe(e), e);
     } finally {
       scope.skillEffects().grants.removeAll(grants);
     }
+  }
+
+  /**
+   * The files that its text names with {@code @}. Only those that its author chose may lie outside
+   * the working folders.
+   */
+  private String attachments(Skill skill, String arguments) throws InterruptedException {
+    Function<String, List<Path>> named =
+        text ->
+            Mentions.filesIn(
+                text, project.host, List.of(scope.workingFolder().cwd(), skill.folder()));
+    if (project.trusts(skill.origin())) {
+      named
+          .apply(skill.fill(skill.header().body(), "", variables(skill)))
+          .forEach(file -> scope.skillEffects().folders.add(Disk.real(file)));
+    }
+    List<Path> files =
+        new ArrayList<>(
+            named.apply(skill.fill(skill.header().body(), arguments, variables(skill))));
+    files.removeAll(named.apply(arguments));
+    return mentions.attach(files, "The skill refers to %s:");
   }
 
   /**
@@ -283,6 +337,11 @@ public final class Skills {
     }
     if (trusted) {
       scope.skillEffects().folders.add(skill.folder());
+      project
+          .extensions
+          .owner(skill.origin())
+          .map(Plugin::root)
+          .ifPresent(scope.skillEffects().folders::add);
     } else if (skill.isActive()) {
       events.noticeOnce(
           skill.origin().where()
@@ -304,17 +363,15 @@ public final class Skills {
   }
 
   private Map<String, String> variables(Skill skill) {
-    Map<String, String> variables =
-        new HashMap<>(
-            Map.of(
-                "CLAUDE_SKILL_DIR",
-                skill.folder().toString(),
-                "CLAUDE_PROJECT_DIR",
-                project.cwd.toString(),
-                "CLAUDE_SESSION_ID",
-                scope.sessionFolder().id(),
-                "CLAUDE_EFFORT",
-                Json.name(requireNonNullElse(scope.spec().effort(), Effort.MEDIUM))));
+    Map<String, String> variables = new HashMap<>(scope.variables());
+    variables.putAll(
+        Map.of(
+            "CLAUDE_SKILL_DIR",
+            skill.folder().toString(),
+            "CLAUDE_PROJECT_DIR",
+            project.cwd.toString(),
+            "CLAUDE_SESSION_ID",
+            scope.sessionFolder().id()));
     project
         .extensions
         .owner(skill.origin())

@@ -186,6 +186,15 @@ public record WebFetchTool(Host host, Predicate<String> namedByRule)
                 : "")
         .withData(
             Json.object(
-                "url", url, "code", response.code(), "bytes", bytes.length, "result", shown));
+                "url",
+                url,
+                "code",
+                response.code(),
+                "codeText",
+                response.message(),
+                "bytes",
+                bytes.length,
+                "result",
+                shown));
   }
 }
