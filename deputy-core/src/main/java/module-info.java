@@ -7,7 +7,7 @@ module dev.deputy {
   requires com.github.victools.jsonschema.module.jackson;
   requires com.networknt.schema;
   requires de.siegmar.fastcsv;
-  requires okhttp3;
+  requires transitive okhttp3;
   requires okhttp3.sse;
   requires okhttp3.tls;
   requires okio;

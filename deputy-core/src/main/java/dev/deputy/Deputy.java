@@ -1,7 +1,10 @@
 package dev.deputy;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
+import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.batchrun.BatchRun;
@@ -13,6 +16,7 @@ import dev.deputy.event.Event;
 import dev.deputy.event.Outcome;
 import dev.deputy.journal.SessionFolder;
 import dev.deputy.model.ProviderInfo;
+import dev.deputy.plugin.Installer;
 import dev.deputy.project.Options;
 import dev.deputy.project.Project;
 import dev.deputy.resolve.BatchBasis;
@@ -22,7 +26,9 @@ import dev.deputy.session.SessionOpener;
 import dev.deputy.settings.Settings;
 import dev.deputy.spi.AgentRunner;
 import dev.deputy.spi.AgentTask;
+import dev.deputy.spi.McpConnection;
 import dev.deputy.stored.Drafts;
+import dev.deputy.stored.Plugins;
 import dev.deputy.stored.SessionSummary;
 import dev.deputy.stored.Sessions;
 import dev.deputy.tools.files.DocumentText;
@@ -42,6 +48,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -84,6 +91,14 @@ public final class Deputy implements AgentRunner, AutoCloseable {
   /** The same for TLS, where a request to an https address will follow. */
   public static void warmUpTls() {
     Http.prepareTls();
+  }
+
+  /**
+   * The plugins that Deputy installs for this host's user. It needs no project, so a broken plugin
+   * can be removed.
+   */
+  public static Plugins installedPlugins(Host host) {
+    return new Installer(host);
   }
 
   public static DeputyBuilder builder() {
@@ -260,22 +275,62 @@ public final class Deputy implements AgentRunner, AutoCloseable {
     return project.catalog(System.nanoTime());
   }
 
-  /** The skills and commands as they are on disk now. */
+  /**
+   * The skills and commands as they are on disk now, and the prompts of the MCP servers that are
+   * connected.
+   */
   public List<SkillInfo> skills() {
-    return project.extensions.skills.since(System.nanoTime()).values().stream()
-        .map(
-            skill ->
-                new SkillInfo(
-                    skill.name(),
-                    skill.description(),
-                    skill.text("argument-hint"),
-                    skill.isForUser()))
+    Stream<SkillInfo> prompts =
+        project.extensions.servers.taken().stream()
+            .flatMap(servers -> servers.values().stream())
+            .flatMap(server -> server.prompts().entrySet().stream())
+            .map(
+                prompt ->
+                    new SkillInfo(
+                        prompt.getKey(),
+                        Json.text(prompt.getValue(), "description"),
+                        prompt
+                            .getValue()
+                            .path("arguments")
+                            .valueStream()
+                            .map(argument -> Json.text(argument, "name"))
+                            .collect(joining(" ")),
+                        true));
+    return Stream.concat(
+            project.extensions.skills.since(System.nanoTime()).values().stream()
+                .map(
+                    skill ->
+                        new SkillInfo(
+                            skill.name(),
+                            skill.description(),
+                            skill.text("argument-hint"),
+                            skill.isForUser())),
+            prompts)
         .toList();
   }
 
   /** The state of each shared MCP server. One that no agent has wanted yet is pending. */
   public List<ServerStatus> servers() {
     return project.extensions.servers.latest().values().stream().map(Server::status).toList();
+  }
+
+  /** Starts a shared MCP server afresh, and waits for the result. */
+  public ServerStatus connect(String server) throws InterruptedException {
+    return project.extensions.server(server).reconnect();
+  }
+
+  /**
+   * Logs in to a remote MCP server by OAuth, and waits for the user. The tokens are kept in the
+   * home folder.
+   */
+  public void logIn(String server, McpConnection.Browser browser)
+      throws IOException, InterruptedException {
+    project.extensions.server(server).logIn(browser);
+  }
+
+  /** Deletes a server's tokens. False if there were none. */
+  public boolean logOut(String server) throws IOException {
+    return project.extensions.server(server).logOut();
   }
 
   /** Each plugin's folder, by its name. */

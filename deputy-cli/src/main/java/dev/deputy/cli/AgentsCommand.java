@@ -1,7 +1,6 @@
 package dev.deputy.cli;
 
 import dev.deputy.Deputy;
-import dev.deputy.DeputyBuilder;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
@@ -19,8 +18,10 @@ import dev.deputy.definition.Catalog;
 import dev.deputy.definition.Origin;
 import dev.deputy.definition.Problem;
 import dev.deputy.definition.Setting;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,26 +31,33 @@ import tools.jackson.databind.node.ObjectNode;
 final class AgentsCommand {
   private AgentsCommand() {}
 
-  static int run(Arguments arguments, Stdio io) {
+  static int run(Arguments arguments, Stdio io) throws IOException {
     String verb = arguments.word(0, "list");
     List<String> operands = arguments.words.stream().skip(1).toList();
-    if (verb.equals("check") && !operands.isEmpty()) {
-      return check(operands.stream().flatMap(path -> read(path, io)).toList(), arguments, io);
+    if (verb.equals("check")) {
+      List<SetupCheck> checks =
+          new ArrayList<>(
+              operands.isEmpty()
+                  ? List.of(SetupCheck.of(Setup.builder(arguments, io)))
+                  : List.of());
+      for (String operand : operands) {
+        Path path = io.cwd().resolve(operand);
+        List<SetupCheck> whole =
+            Files.isDirectory(path) ? SetupCheck.in(path, io.host()) : List.of();
+        checks.addAll(
+            whole.isEmpty()
+                ? List.of(new SetupCheck(read(path, io).toList(), List.of(), ""))
+                : whole);
+      }
+      return check(checks, arguments, io);
     }
-    DeputyBuilder builder = Setup.builder(arguments, io).keepSessions(false);
     try (Deputy deputy =
-        (verb.equals("check") ? builder : builder.listener(new Progress(arguments, io, false)))
+        Setup.builder(arguments, io)
+            .keepSessions(false)
+            .listener(new Progress(arguments, io, false))
             .build()) {
       Catalog catalog = deputy.agents();
       switch (verb) {
-        case "check" -> {
-          return check(
-              catalog.files().stream()
-                  .filter(file -> file.origin().source() != Origin.Source.BUILT_IN)
-                  .toList(),
-              arguments,
-              io);
-        }
         case "list" -> {
           if (arguments.has(Flag.JSON)) {
             io.emit(
@@ -83,8 +91,7 @@ final class AgentsCommand {
     }
   }
 
-  private static Stream<AgentFile> read(String written, Stdio io) {
-    Path path = io.cwd().resolve(written);
+  private static Stream<AgentFile> read(Path path, Stdio io) {
     Collection<Path> files =
         Files.isDirectory(path)
             ? Disk.markdownBelow(path, fault -> io.warn(DeputyException.describe(fault))).keySet()
@@ -103,7 +110,16 @@ final class AgentsCommand {
                     ""));
   }
 
-  private static int check(List<AgentFile> files, Arguments arguments, Stdio io) {
+  private static int check(List<SetupCheck> checks, Arguments arguments, Stdio io) {
+    List<AgentFile> files = checks.stream().flatMap(check -> check.files().stream()).toList();
+    List<String> faults =
+        checks.stream().map(SetupCheck::fault).filter(fault -> !fault.isEmpty()).toList();
+    Stream.concat(
+            checks.stream().flatMap(check -> check.losses().stream()).map("warning: "::concat),
+            faults.stream().map("error: "::concat))
+        .distinct()
+        .map(line -> line.replace(io.cwd() + "/", ""))
+        .forEach(arguments.has(Flag.JSON) ? io::warn : io::say);
     long failed =
         files.stream()
             .filter(
@@ -126,7 +142,7 @@ final class AgentsCommand {
               + failed
               + " with errors.");
     }
-    return failed == 0 ? 0 : 1;
+    return failed == 0 && faults.isEmpty() ? 0 : 1;
   }
 
   private static ObjectNode json(AgentFile file) {

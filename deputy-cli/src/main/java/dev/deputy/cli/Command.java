@@ -3,11 +3,11 @@ package dev.deputy.cli;
 import dev.deputy.base.Json;
 import dev.deputy.cli.doctor.DoctorCommand;
 import dev.deputy.cli.eval.EvalCommand;
-import dev.deputy.cli.headless.McpServer;
 import dev.deputy.cli.headless.PrintMode;
 import dev.deputy.cli.headless.SdkMode;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
+import dev.deputy.cli.io.PluginActions;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.show.ShowCommand;
@@ -47,9 +47,13 @@ enum Command {
       "Run one agent over many files or rows",
       "deputy map contract-reviewer --files 'contracts/*.pdf' --task 'Review {{path}}' --out risks.csv"),
   MCP(
-      "serve",
-      "Offer this folder's agents as tools to an MCP client, over stdio",
-      "deputy mcp serve --permission-mode acceptEdits"),
+      McpCommand.VERBS,
+      "Manage MCP servers, or with serve offer this folder's agents to an MCP client",
+      "deputy mcp add --transport http crm https://crm.example.com/mcp"),
+  PLUGIN(
+      PluginActions.VERBS,
+      "Install plugins from a marketplace: a git URL, owner/repo or a folder",
+      "deputy plugin marketplace add ./shop && deputy plugin install letters@shop"),
   SESSIONS("[list | rm ID...]", "List or remove kept sessions", "deputy sessions rm 3f2a"),
   SHOW(
       "[SESSION] [AGENT]",
@@ -115,7 +119,19 @@ enum Command {
                   Flag.NO_PERSISTENCE,
                   Flag.VERBOSE,
                   Flag.DEBUG);
-          case MCP -> with(Setup.FLAGS, Flag.NO_PERSISTENCE, Flag.DEBUG);
+          case PLUGIN -> EnumSet.of(Flag.YES, Flag.AVAILABLE, Flag.SCOPE, Flag.JSON);
+          case MCP ->
+              with(
+                  Setup.FLAGS,
+                  Flag.SCOPE,
+                  Flag.TRANSPORT,
+                  Flag.ENV,
+                  Flag.HEADER,
+                  Flag.CLIENT_ID,
+                  Flag.CALLBACK_PORT,
+                  Flag.JSON,
+                  Flag.NO_PERSISTENCE,
+                  Flag.DEBUG);
           case TRUST -> EnumSet.of(Flag.REVOKE, Flag.YES);
           case SESSIONS -> EnumSet.of(Flag.ALL, Flag.JSON);
           case WORKTREES, COMPLETION -> EnumSet.noneOf(Flag.class);
@@ -147,7 +163,8 @@ enum Command {
             : PrintMode.run(arguments, io);
       }
       case MAP -> MapCommand.run(arguments, io);
-      case MCP -> McpServer.run(arguments, io);
+      case MCP -> McpCommand.run(arguments, io);
+      case PLUGIN -> PluginCommand.run(arguments, io);
       case SHOW -> ShowCommand.run(arguments, io);
       case EVAL -> EvalCommand.run(arguments, io);
       case DIFF -> ChangesCommand.diff(arguments, io);

@@ -12,17 +12,7 @@ import java.util.stream.Stream;
 final class Misspelling {
   /** Claude Code's commands that Deputy lacks. */
   private static final Set<String> ELSEWHERE =
-      Set.of(
-          "auth",
-          "config",
-          "install",
-          "login",
-          "logout",
-          "plugin",
-          "plugins",
-          "setup-token",
-          "update",
-          "upgrade");
+      Set.of("auth", "config", "install", "login", "logout", "setup-token", "update", "upgrade");
 
   /** A command line has few words; a prompt without quotes has more. */
   private static final int MOST_WORDS = 3;
@@ -55,7 +45,7 @@ final class Misspelling {
                       + "?")
               + asPrompt);
     }
-    if (ELSEWHERE.contains(word) && (words.size() == 1 || word.startsWith("plugin"))) {
+    if (ELSEWHERE.contains(word) && words.size() == 1) {
       throw new UsageException(
           "Deputy has no command '"
               + word

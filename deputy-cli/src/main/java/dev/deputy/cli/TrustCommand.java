@@ -1,15 +1,11 @@
 package dev.deputy.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.deputy.Deputy;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Flag;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.List;
 
 /** {@code deputy trust}. */
@@ -30,7 +26,7 @@ final class TrustCommand {
                 ? "This folder has nothing that runs or grants today. Trust also covers what it gets later."
                 : "Trusting this folder applies these, and whatever it gets later:");
         waiting.forEach(line -> io.say("  " + line));
-        if (io.isTerminal(0) && !arguments.has(Flag.YES) && !confirms(io)) {
+        if (io.isTerminal(0) && !arguments.has(Flag.YES) && !io.confirms("Trust it?")) {
           io.say("Nothing was recorded.");
           return 1;
         }
@@ -39,13 +35,5 @@ final class TrustCommand {
       io.say(deputy.folder() + " is trusted. deputy trust --revoke undoes that.");
       return 0;
     }
-  }
-
-  private static boolean confirms(Stdio io) throws IOException {
-    io.out().print("Trust it? [y/N] ");
-    io.out().flush();
-    return String.valueOf(new BufferedReader(new InputStreamReader(io.in(), UTF_8)).readLine())
-        .strip()
-        .matches("(?i)y(es)?");
   }
 }

@@ -49,7 +49,7 @@ class ArchitectureTest {
       servers: permission settings
       hook: permission process
       permission: settings process
-      plugin: settings
+      plugin: catalog skill hook settings process
       worktree: process
       """;
 

@@ -86,6 +86,16 @@ public final class Disk {
     }
   }
 
+  /** As {@link #replace}, for a file that only its owner may read. */
+  public static void replacePrivately(Path file, byte[] content) throws IOException {
+    privateFolder(requireNonNull(file.getParent()));
+    if (!Files.exists(file)) {
+      Files.createFile(
+          file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+    replace(file, content);
+  }
+
   /** Creates the folder and its missing parents so that only their owner can open them. */
   public static Path privateFolder(Path folder) throws IOException {
     return Files.createDirectories(

@@ -76,6 +76,12 @@ public record Host(
     return inHome("DEPUTY_HOME", ".deputy");
   }
 
+  /** Where the tokens of MCP servers are kept. No agent may read it. */
+  public @Nullable Path credentialsFolder() {
+    Path state = stateFolder();
+    return state == null ? null : state.resolve("credentials");
+  }
+
   /** Resolves a path as typed, where a leading {@code ~} is the home folder. */
   public Path resolve(Path base, String path) {
     boolean tilde = path.equals("~") || path.startsWith("~/");

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -151,6 +152,7 @@ public record Confinement(
   }
 
   private void hide(List<Path> visible, boolean onlyThere, List<Area> areas) throws IOException {
+    Optional.ofNullable(limits.credentials()).ifPresent(tokens -> add(tokens, Access.NONE, areas));
     OtherSessions others = limits.otherSessions();
     if (others != null && others.root() != null) {
       add(others.root(), Access.NONE, areas);

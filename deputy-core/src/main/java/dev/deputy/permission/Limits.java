@@ -71,6 +71,16 @@ public record Limits(
 
   /** Which deny rule forbids the call, in words, or null. */
   public @Nullable String denial(Action action) {
+    Path tokens = credentials();
+    if (tokens != null
+        && (action.trees().stream().anyMatch(tokens::startsWith)
+            || action.needs().stream()
+                .anyMatch(
+                    need ->
+                        need instanceof RequiredAccess.Touch touch
+                            && touch.real().startsWith(tokens)))) {
+      return "That would reach the user's stored tokens. Name a narrower path.";
+    }
     if (otherSessions != null
         && (action.trees().stream().anyMatch(otherSessions::lieBelow)
             || action.needs().stream()
@@ -82,6 +92,12 @@ public record Limits(
     }
     Rule denied = Rules.catching(rules.deny(), action);
     return denied == null ? null : "The rule " + denied + " denies this.";
+  }
+
+  /** The folder of the user's stored tokens, if there is one. */
+  @Nullable Path credentials() {
+    Path folder = workingFolder.host().credentialsFolder();
+    return folder != null && folder.toFile().exists() ? Disk.real(folder) : null;
   }
 
   /** The same, for a tool's use on an agent or a skill. */
@@ -257,7 +273,9 @@ public record Limits(
   }
 
   public boolean mayRead(Path real) {
-    if (otherSessions != null && otherSessions.contain(real)) {
+    Path parent = real.getParent();
+    if ((otherSessions != null && otherSessions.contain(real))
+        || (parent != null && parent.endsWith("credentials") && parent.equals(credentials()))) {
       return false;
     }
     if (rules.deny().isEmpty() && rules.ask().isEmpty()) {

@@ -1,24 +1,16 @@
 package dev.deputy.plugin;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Disk;
-import dev.deputy.base.Host;
 import dev.deputy.base.Json;
-import dev.deputy.settings.Settings;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A folder of agents, skills, hooks and servers.
@@ -26,119 +18,52 @@ import tools.jackson.databind.JsonNode;
  * @param variables what <code>${CLAUDE_PLUGIN_ROOT}</code> and the like stand for
  */
 public record Plugin(String name, Path root, JsonNode manifest, Map<String, String> variables) {
-  private static final Set<String> UNSUPPORTED =
-      Set.of("lspServers", "outputStyles", "workflows", "userConfig", "dependencies");
+  private static final List<String> PARTS =
+      List.of("agents", "commands", "skills", "hooks", "mcpServers");
+
+  /** Set in a manifest whose {@code skills} are all that the plugin has. */
+  private static final String PICKS_SKILLS = "picksSkills";
+
+  /** What Deputy lacks: its name in messages, its key in a manifest, and its usual file. */
+  private record Feature(String name, String key, @Nullable String file) {}
+
+  private static final List<Feature> UNSUPPORTED =
+      List.of(
+          new Feature("workflows", "workflows", "workflows"),
+          new Feature("LSP servers", "lspServers", ".lsp.json"),
+          new Feature("output styles", "outputStyles", "output-styles"),
+          new Feature("monitors", "monitors", "monitors"),
+          new Feature("default settings", "settings", "settings.json"),
+          new Feature("channels", "channels", null),
+          new Feature("userConfig", "userConfig", null),
+          new Feature("dependencies on other plugins", "dependencies", null));
 
   /**
-   * The plugins in these folders, then those that are installed and enabled. One that cannot be
-   * read is reported.
+   * Its own manifest and its marketplace's entry add up. With {@code strict: false}, the entry is
+   * the whole manifest.
    */
-  public static List<Plugin> load(
-      Host host, Path cwd, Settings settings, List<Path> given, Consumer<String> notices) {
-    Map<String, Plugin> plugins = new LinkedHashMap<>();
-    Map<Path, String> ids = new LinkedHashMap<>();
-    for (Path folder : given) {
-      if (!Files.isDirectory(folder)) {
-        throw new DeputyException(
-            "--plugin-dir: " + folder + " is not a folder. Unpack a zip first.");
-      }
-      ids.put(Disk.real(folder), "");
-    }
-    for (var entry : settings.enabledPlugins().properties()) {
-      if (entry.getValue().asBoolean(false)) {
-        installed(entry.getKey(), host, cwd)
-            .ifPresentOrElse(
-                folder -> ids.put(Disk.real(folder), entry.getKey()),
-                () ->
-                    notices.accept(
-                        "The plugin " + entry.getKey() + " is enabled but not installed."));
+  static JsonNode manifestOf(Path root, JsonNode entry) {
+    boolean strict = entry.path("strict").asBoolean(true);
+    ObjectNode manifest =
+        strict ? Json.readConfig(root.resolve(".claude-plugin/plugin.json")) : Json.object();
+    for (var member : entry.properties()) {
+      JsonNode own = manifest.get(member.getKey());
+      if (own == null) {
+        manifest.set(member.getKey(), member.getValue());
+      } else if (PARTS.contains(member.getKey())) {
+        manifest
+            .putArray(member.getKey())
+            .addAll(Stream.of(own, member.getValue()).flatMap(Plugin::items).toList());
       }
     }
-    ids.forEach(
-        (root, id) -> {
-          JsonNode manifest = Json.readConfig(root.resolve(".claude-plugin/plugin.json"));
-          String name =
-              requireNonNullElse(
-                  Json.text(manifest.path("name")),
-                  id.isEmpty() ? Disk.name(root) : id.split("@")[0]);
-          Path data =
-              requireNonNullElse(host.stateFolder(), root)
-                  .resolve("plugin-data")
-                  .resolve((id.isEmpty() ? name : id).replaceAll("[^\\w-]", "-"));
-          Path shared =
-              home(host)
-                  .map(home -> home.resolve("data").resolve(Disk.name(data)))
-                  .filter(Files::isDirectory)
-                  .orElse(data);
-          if (host.stateFolder() != null) {
-            try {
-              Disk.privateFolder(shared);
-            } catch (IOException e) {
-              notices.accept(
-                  "The plugin " + name + " has no data folder: " + DeputyException.describe(e));
-            }
-          }
-          manifest.propertyNames().stream()
-              .filter(UNSUPPORTED::contains)
-              .forEach(
-                  key ->
-                      notices.accept(
-                          "The plugin "
-                              + name
-                              + ": "
-                              + key
-                              + " is not supported, so it is ignored."));
-          plugins.putIfAbsent(
-              name,
-              new Plugin(
-                  name,
-                  root,
-                  manifest,
-                  Map.of(
-                      "CLAUDE_PLUGIN_ROOT",
-                      root.toString(),
-                      "CLAUDE_PLUGIN_DATA",
-                      shared.toString(),
-                      "CLAUDE_PROJECT_DIR",
-                      cwd.toString())));
-        });
-    return List.copyOf(plugins.values());
+    // Several plugins that share a marketplace's root each name their part of its skills.
+    return manifest.put(
+        PICKS_SKILLS,
+        entry.has("skills") && (!strict || Json.text(entry, "source").matches("\\./?")));
   }
 
-  private static Optional<Path> home(Host host) {
-    return Optional.ofNullable(host.claudeFolder())
-        .map(
-            user ->
-                user.resolve(
-                    requireNonNullElse(host.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR"), "plugins")));
-  }
-
-  /** The install record's folder, or else the newest copy in the cache. */
-  private static Optional<Path> installed(String id, Host host, Path cwd) {
-    return home(host)
-        .flatMap(
-            home -> {
-              JsonNode records =
-                  Json.readConfig(home.resolve("installed_plugins.json")).path("plugins").path(id);
-              Stream<Path> recorded =
-                  (records.isArray() ? records.valueStream() : Stream.of(records))
-                      .filter(record -> record.has("installPath"))
-                      .sorted(
-                          Comparator.comparing(
-                              record ->
-                                  !record.has("projectPath")
-                                      || !cwd.startsWith(Json.text(record, "projectPath"))))
-                      .map(record -> home.resolve(Json.text(record, "installPath")));
-              String[] parts = id.split("@", 2);
-              Stream<Path> cached =
-                  Disk.list(
-                          home.resolve("cache").resolve(parts[parts.length - 1]).resolve(parts[0]))
-                      .stream()
-                      .sorted(
-                          Comparator.comparingLong((Path copy) -> copy.toFile().lastModified())
-                              .reversed());
-              return Stream.concat(recorded, cached).filter(Files::isDirectory).findFirst();
-            });
+  private static Stream<JsonNode> items(JsonNode value) {
+    return value.isArray() ? value.valueStream() : Stream.of(value);
   }
 
   /**
@@ -146,31 +71,53 @@ public record Plugin(String name, Path root, JsonNode manifest, Map<String, Stri
    * replaces the others'.
    */
   public List<Path> places(String kind) {
-    Stream<String> usual =
-        kind.equals("skills") || !manifest.has(kind) ? Stream.of(kind) : Stream.empty();
-    return Stream.concat(usual, Json.texts(manifest.path(kind)).stream())
-        .map(this::inside)
-        .distinct()
-        .toList();
+    boolean usual =
+        kind.equals("skills") ? !manifest.path(PICKS_SKILLS).asBoolean(false) : !manifest.has(kind);
+    List<String> places = new ArrayList<>(usual ? List.of(kind) : List.of());
+    places.addAll(Json.texts(manifest.path(kind)));
+    if (usual && kind.equals("skills") && Files.exists(root.resolve("SKILL.md"))) {
+      places.add("");
+    }
+    return places.stream().map(this::inside).distinct().toList();
   }
 
-  /**
-   * The values of {@code hooks} or {@code mcpServers}: from the usual file, and from what the
-   * manifest holds or names.
-   */
-  public List<JsonNode> configs(String key, String usualFile) {
-    List<JsonNode> declared =
-        manifest.path(key).isArray()
-            ? manifest.path(key).valueStream().toList()
-            : List.of(manifest.path(key));
+  public List<JsonNode> hooks() {
+    return configs("hooks", "hooks/hooks.json");
+  }
+
+  public List<JsonNode> servers() {
+    return configs("mcpServers", ".mcp.json");
+  }
+
+  /** From the usual file, and from what the manifest holds or names. */
+  private List<JsonNode> configs(String key, String usualFile) {
     Stream<JsonNode> files =
         Stream.concat(Stream.of(usualFile), Json.texts(manifest.path(key)).stream())
             .map(this::inside)
             .distinct()
             .map(Json::readConfig);
-    return Stream.concat(files, declared.stream().filter(JsonNode::isObject))
+    return Stream.concat(files, items(manifest.path(key)).filter(JsonNode::isObject))
         .map(config -> config.has(key) ? config.path(key) : config)
         .filter(config -> !config.isEmpty())
+        .toList();
+  }
+
+  /** A line for each thing in it that Deputy cannot use. */
+  List<String> losses() {
+    Stream<String> features =
+        UNSUPPORTED.stream()
+            .filter(
+                feature ->
+                    manifest.has(feature.key)
+                        || (feature.file != null && Files.exists(root.resolve(feature.file))))
+            .map(feature -> "has " + feature.name + ", which Deputy does not support");
+    Stream<String> missing =
+        PARTS.stream()
+            .flatMap(part -> Json.texts(manifest.path(part)).stream())
+            .filter(path -> !Files.exists(inside(path)))
+            .map(path -> "names " + path + ", which it does not hold");
+    return Stream.concat(features, missing)
+        .map(loss -> "The plugin " + name + " " + loss + ".")
         .toList();
   }
 

@@ -7,7 +7,6 @@ import dev.deputy.catalog.AgentFolders.Folder;
 import dev.deputy.definition.Origin.Source;
 import dev.deputy.plugin.Plugin;
 import dev.deputy.settings.Trust;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,9 +51,6 @@ record ClaudeFolders(
           .places(name)
           .forEach(
               place -> folders.add(new Folder(Source.PLUGIN, place, plugin.root(), plugin.name())));
-      if (name.equals("skills") && Files.exists(plugin.root().resolve("SKILL.md"))) {
-        folders.add(new Folder(Source.PLUGIN, plugin.root(), plugin.root(), plugin.name()));
-      }
     }
     return folders;
   }

@@ -51,7 +51,7 @@ public final class ConfiguredHooks {
     }
     for (Plugin plugin : allowsOwn() ? plugins : List.<Plugin>of()) {
       plugin
-          .configs("hooks", "hooks/hooks.json")
+          .hooks()
           .forEach(
               config ->
                   parse(config, "the plugin " + plugin.name())

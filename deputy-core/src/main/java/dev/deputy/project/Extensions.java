@@ -1,7 +1,6 @@
 package dev.deputy.project;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
@@ -51,13 +50,15 @@ public final class Extensions {
       ProjectLimits limits,
       Settings settings,
       Trust trust,
-      Map<String, String> env) {}
+      Map<String, String> env,
+      Consumer<String> secrets) {}
 
   private final ClaudeFolders folders;
   private final Options options;
   private final Settings settings;
   private final Trust trust;
   private final Map<String, String> childEnv;
+  private final Consumer<String> secrets;
   private final boolean onlyGivenServers;
   private final Host host;
   private final Path cwd;
@@ -69,6 +70,7 @@ public final class Extensions {
     this.settings = surroundings.settings;
     this.trust = surroundings.trust;
     this.childEnv = surroundings.env;
+    this.secrets = surroundings.secrets;
     this.onlyGivenServers = surroundings.limits.onlyGivenMcpServers();
     this.host = folders.host();
     this.cwd = folders.cwd();
@@ -82,6 +84,15 @@ public final class Extensions {
                     : SkillFolders.scan(
                         folders.named("skills"), folders.named("commands"), notices));
     servers = new Snapshot<>(this::loadServers);
+    folders.named("workflows").stream()
+        .filter(folder -> folder.plugin().isEmpty() && Files.isDirectory(folder.path()))
+        .forEach(
+            folder -> {
+              if (Disk.list(folder.path()).stream()
+                  .anyMatch(file -> Disk.name(file).endsWith(".js"))) {
+                notices.accept(folder.path() + " has workflows, which Deputy does not support.");
+              }
+            });
   }
 
   boolean trusts(Origin origin) {
@@ -109,27 +120,36 @@ public final class Extensions {
     }
     options.ownServers.forEach(
         (name, exchange) ->
-            server(new ServerEntry(name, "the host program", Json.object(), exchange))
+            permitted(new ServerEntry(name, "the host program", Json.object(), exchange))
                 .ifPresent(server -> found.put(name, server)));
     add(options.mcpServers, "--mcp-config", "", Map.of(), found);
     if (onlyGivenServers) {
       return found;
     }
-    JsonNode state =
+    Path stateFolder = host.stateFolder();
+    List<JsonNode> states =
         folders.sources().contains(SettingSource.USER)
                 || folders.sources().contains(SettingSource.LOCAL)
-            ? read(trust::claudeState)
-            : Json.object();
+            ? List.of(
+                read(
+                    () ->
+                        stateFolder == null
+                            ? Json.object()
+                            : Json.readConfig(stateFolder.resolve("mcp.json"))),
+                read(trust::claudeState))
+            : List.of();
     for (Path folder :
         folders.sources().contains(SettingSource.LOCAL)
             ? List.of(cwd, Disk.projectRoot(cwd))
             : List.<Path>of()) {
-      add(
-          state.path("projects").path(folder.toString()).path("mcpServers"),
-          "local",
-          "",
-          Map.of(),
-          found);
+      states.forEach(
+          state ->
+              add(
+                  state.path("projects").path(folder.toString()).path("mcpServers"),
+                  "local",
+                  "",
+                  Map.of(),
+                  found));
     }
     ObjectNode own = projectServers();
     if (own.isEmpty() || trust.covers(cwd)) {
@@ -140,11 +160,11 @@ public final class Extensions {
               + Trust.HOW_TO_GIVE);
     }
     if (folders.sources().contains(SettingSource.USER)) {
-      add(state.path("mcpServers"), "user", "", Map.of(), found);
+      states.forEach(state -> add(state.path("mcpServers"), "user", "", Map.of(), found));
     }
     for (Plugin plugin : plugins) {
       plugin
-          .configs("mcpServers", ".mcp.json")
+          .servers()
           .forEach(
               config ->
                   add(
@@ -197,10 +217,24 @@ public final class Extensions {
       env.putAll(variables);
       String name = prefix + config.getKey();
       if (!found.containsKey(name)) {
-        server(ServerEntries.of(name, origin, config.getValue(), env, notices))
+        permitted(ServerEntries.of(name, origin, config.getValue(), env, notices))
             .ifPresent(server -> found.put(name, server));
       }
     }
+  }
+
+  /** The shared server of this name. */
+  public Server server(String name) {
+    Server server = servers.latest().get(name);
+    if (server == null) {
+      throw new DeputyException(
+          "There is no MCP server named "
+              + name
+              + (projectServers().has(name)
+                  ? " in force. " + Trust.HOW_TO_GIVE
+                  : ". See deputy mcp list."));
+    }
+    return server;
   }
 
   /** A server that an agent's file declares for itself. */
@@ -213,10 +247,10 @@ public final class Extensions {
               + " does not start, since only listed servers may.");
       return Optional.empty();
     }
-    return server(ServerEntries.of(name, origin.where(), config, childEnv, notices));
+    return permitted(ServerEntries.of(name, origin.where(), config, childEnv, notices));
   }
 
-  private Optional<Server> server(ServerEntry entry) {
+  private Optional<Server> permitted(ServerEntry entry) {
     if (!ServerEntries.isPermitted(entry, settings)) {
       notices.accept(
           "The MCP server "
@@ -229,7 +263,7 @@ public final class Extensions {
         new Server(
             entry,
             new McpConnection.Surroundings(
-                host, cwd, childEnv, roots, address -> Http.jdkClient(address, host)),
+                host, cwd, childEnv, roots, url -> Http.client(url, host), secrets),
             notices));
   }
 
@@ -245,16 +279,7 @@ public final class Extensions {
                 .filter(skill -> skill.isActive() && !trusts(skill.origin()))
                 .map(
                     skill ->
-                        Disk.shown(cwd, Path.of(skill.origin().where()))
-                            + ": "
-                            + Stream.of(
-                                    skill.hasCommands() ? "inline commands" : "",
-                                    skill.text("allowed-tools"),
-                                    skill.header().get("hooks").isEmpty()
-                                        ? ""
-                                        : "hooks " + Json.write(skill.header().get("hooks")))
-                                .filter(part -> !part.isEmpty())
-                                .collect(joining("; "))))
+                        Disk.shown(cwd, Path.of(skill.origin().where())) + ": " + skill.powers()))
         .toList();
   }
 

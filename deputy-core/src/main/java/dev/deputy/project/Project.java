@@ -22,6 +22,7 @@ import dev.deputy.permission.Rule;
 import dev.deputy.permission.Rules;
 import dev.deputy.permission.ToolList;
 import dev.deputy.permission.WorkingFolder;
+import dev.deputy.plugin.EnabledPlugins;
 import dev.deputy.plugin.Plugin;
 import dev.deputy.process.GitConfig;
 import dev.deputy.process.Sandbox;
@@ -143,9 +144,17 @@ public final class Project implements AutoCloseable {
     modelNames = providers.names();
     secrets = providers.secrets();
     secrets.addFrom(options.host);
+    secrets.addStored(options.host);
     secrets.removeFrom(env);
     env.put("CLAUDE_PROJECT_DIR", cwd.toString());
-    List<Plugin> plugins = Plugin.load(host, cwd, settings, limits.plugins(), this::notice);
+    List<Plugin> plugins =
+        EnabledPlugins.load(
+            host,
+            cwd,
+            settings,
+            limits.plugins(),
+            sources.contains(SettingSource.USER),
+            this::notice);
     plugins.stream()
         .map(plugin -> plugin.root().resolve("bin"))
         .filter(Files::isDirectory)
@@ -155,7 +164,7 @@ public final class Project implements AutoCloseable {
     extensions =
         new Extensions(
             folders,
-            new Extensions.Surroundings(options, limits, settings, trust, childEnv),
+            new Extensions.Surroundings(options, limits, settings, trust, childEnv, secrets::add),
             this::notice);
     Path state = host.stateFolder();
     sessions =

@@ -2,10 +2,13 @@ package dev.deputy.provider;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
+import dev.deputy.base.Json;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -34,7 +37,17 @@ public final class Secrets {
     variables.forEach(variable -> add(host.variable(variable)));
   }
 
-  void add(@Nullable String value) {
+  /** Takes in the tokens of the MCP servers that the user has logged in to. */
+  public void addStored(Host host) {
+    Path folder = host.credentialsFolder();
+    for (Path file : folder == null ? List.<Path>of() : Disk.list(folder)) {
+      if (Disk.name(file).endsWith(".json")) {
+        Json.textMap(Json.readConfig(file).path("secrets")).values().forEach(this::add);
+      }
+    }
+  }
+
+  public void add(@Nullable String value) {
     if (value != null && value.length() >= SHORTEST && !PLACEHOLDER.matcher(value).matches()) {
       values.add(value);
     }

@@ -1,20 +1,15 @@
 package dev.deputy.provider;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Host;
 import dev.deputy.base.Text;
 import dev.deputy.model.ModelException;
+import dev.deputy.util.CommandOutput;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A command that prints a credential which expires. Its output is kept for a few minutes. */
@@ -42,7 +37,7 @@ final class TokenCommand {
     lock.lockInterruptibly();
     try {
       if (token == null || takenAt - nanoTime < 0 || System.nanoTime() - takenAt >= life) {
-        token = run();
+        token = CommandOutput.of(command, host.env(), Path.of(""), TIME_LIMIT);
         takenAt = System.nanoTime();
       }
       return token;
@@ -56,39 +51,6 @@ final class TokenCommand {
               + ". Run it yourself to see why, or set apiKeyHelper to another.");
     } finally {
       lock.unlock();
-    }
-  }
-
-  private String run() throws IOException, InterruptedException {
-    var builder = new ProcessBuilder("/bin/sh", "-c", command);
-    builder.environment().clear();
-    builder.environment().putAll(host.env());
-    Process process = builder.start();
-    try {
-      process.getOutputStream().close();
-      // A full pipe would block the command.
-      var out = new FutureTask<>(process.getInputStream()::readAllBytes);
-      var errors = new FutureTask<>(process.getErrorStream()::readAllBytes);
-      Stream.of(out, errors).forEach(Thread.ofPlatform().daemon()::start);
-      if (!process.waitFor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS)) {
-        throw new IOException("it did not end within a minute");
-      }
-      String printed = new String(out.get(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS), UTF_8).strip();
-      if (process.exitValue() != 0 || printed.isEmpty()) {
-        String complaint = new String(errors.get(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS), UTF_8);
-        throw new IOException(
-            !complaint.isBlank()
-                ? Text.line(complaint, 400)
-                : process.exitValue() == 0
-                    ? "it printed nothing"
-                    : "exit code " + process.exitValue());
-      }
-      return printed;
-    } catch (ExecutionException | TimeoutException e) {
-      throw new IOException("its output could not be read", e);
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
     }
   }
 }

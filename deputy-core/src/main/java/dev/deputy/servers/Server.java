@@ -1,5 +1,8 @@
 package dev.deputy.servers;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
@@ -12,26 +15,54 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** One MCP server. It starts when an agent first wants it, on a thread of its own. */
+/** One MCP server. It starts when an agent first wants it, and again when it has died. */
 public final class Server implements AutoCloseable {
+  /** One that dies this often in a row, with no call answered in between, is given a rest. */
+  private static final int MAX_RESTARTS = 5;
+
+  private static final Duration REST = Duration.ofSeconds(30);
 
   public final ServerEntry entry;
   private final McpConnection.Surroundings surroundings;
   private final Consumer<String> notices;
-  private final CountDownLatch settled = new CountDownLatch(1);
   private volatile List<RemoteTool> tools = List.of();
+  private volatile List<JsonNode> prompts = List.of();
   private volatile JsonNode greeting = Json.object();
-  private volatile String error = "";
-  private @Nullable McpConnection connection;
-  private long startedAt;
+  private volatile @Nullable Attempt attempt;
+  private int restarts;
   private boolean closed;
+
+  /** One life of the server. */
+  private static final class Attempt {
+    final long startedAt = System.nanoTime();
+    final CountDownLatch settled = new CountDownLatch(1);
+    volatile @Nullable McpConnection connection;
+    volatile @Nullable String failure;
+
+    /** Why it is over, or null. */
+    @Nullable String ending() {
+      McpConnection open = connection;
+      return failure != null || open == null || settled.getCount() > 0 ? failure : open.ending();
+    }
+
+    void close() {
+      McpConnection open = connection;
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
 
   public Server(
       ServerEntry entry, McpConnection.Surroundings surroundings, Consumer<String> notices) {
@@ -40,17 +71,40 @@ public final class Server implements AutoCloseable {
     this.notices = notices;
   }
 
-  public synchronized void start() {
-    if (startedAt == 0) {
-      startedAt = System.nanoTime();
-      Thread.startVirtualThread(this::connect);
+  public void start() {
+    current(false);
+  }
+
+  /** The attempt under way, or a new one on a thread of its own if that is due. */
+  private synchronized Attempt current(boolean afresh) {
+    Attempt last = attempt;
+    if (last != null) {
+      boolean died = last.failure == null && last.ending() != null;
+      boolean rested = System.nanoTime() - last.startedAt > REST.toNanos();
+      if (closed
+          || !(afresh || (died && restarts < MAX_RESTARTS) || (last.ending() != null && rested))) {
+        return last;
+      }
+      if (died) {
+        restarts++;
+        notices.accept(
+            "The MCP server "
+                + entry.name()
+                + " is started again: "
+                + Text.line(String.valueOf(last.ending()), 400));
+      }
     }
+    var next = new Attempt();
+    attempt = next;
+    Thread.startVirtualThread(() -> connect(next, last));
+    return next;
   }
 
   /** Waits until it is connected or has failed, but no longer than this after its start. */
   public void await(Duration patience) throws InterruptedException {
-    start();
-    if (!settled.await(startedAt + patience.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+    Attempt current = current(false);
+    if (!current.settled.await(
+        current.startedAt + patience.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       notices.accept(
           "The MCP server "
               + entry.name()
@@ -58,50 +112,113 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  private void connect() {
+  /** Starts it afresh, and waits for the result. */
+  public ServerStatus reconnect() throws InterruptedException {
+    current(true).settled.await();
+    return status();
+  }
+
+  private void connect(Attempt next, @Nullable Attempt last) {
     try {
-      McpConnection opened = create();
-      greeting = opened.open();
-      if (greeting.path("capabilities").has("tools")) {
-        takeTools(opened.tools());
+      if (last != null) {
+        last.close();
       }
-    } catch (IOException | RuntimeException | LinkageError e) {
-      error = Text.line(DeputyException.describe(e), 400);
+      McpConnection opened = create(next);
+      greeting = opened.open();
+      load(opened, "tools");
+      load(opened, "prompts");
+    } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+      next.failure = Text.line(DeputyException.describe(e), 400);
       if (!isClosed()) {
         notices.accept(
-            "The MCP server " + entry.name() + " (" + entry.origin() + ") failed: " + error);
+            "The MCP server " + entry.name() + " (" + entry.origin() + ") failed: " + next.failure);
       }
-      close();
+      next.close();
     } finally {
-      settled.countDown();
+      next.settled.countDown();
     }
   }
 
-  private synchronized McpConnection create() throws IOException {
-    if (closed) {
+  private synchronized McpConnection create(Attempt next) throws IOException {
+    if (closed || !next.equals(attempt)) {
       throw new IOException("it was closed");
     }
-    connection =
-        Modules.find(McpConnection.Factory.class)
-            .orElseThrow(() -> new IOException("MCP needs the deputy-mcp module on the class path"))
-            .create(entry, surroundings, this::takeTools);
-    return connection;
+    McpConnection created =
+        factory()
+            .create(
+                entry,
+                surroundings,
+                new HeadersHelper(entry, surroundings),
+                method -> {
+                  if (method.endsWith("/list_changed")) {
+                    Thread.startVirtualThread(
+                        new FutureTask<>(
+                            () -> load(requireNonNull(next.connection), method.split("/")[1])));
+                  }
+                });
+    next.connection = created;
+    return created;
   }
 
-  private void takeTools(JsonNode listed) {
-    tools =
-        listed
-            .valueStream()
-            .map(tool -> RemoteTool.of(entry.prefix(), tool))
-            .sorted(Comparator.comparing(tool -> tool.spec().name()))
-            .toList();
+  private static McpConnection.Factory factory() throws IOException {
+    return Modules.find(McpConnection.Factory.class)
+        .orElseThrow(() -> new IOException("MCP needs the deputy-mcp module on the class path"));
   }
 
-  public synchronized McpConnection connection() {
-    if (connection == null || closed) {
-      throw new DeputyException("The MCP server " + entry.name() + " is not connected. " + error);
+  /** False if it has none of this kind. */
+  private boolean load(McpConnection connection, String kind)
+      throws IOException, InterruptedException {
+    if (!greeting.path("capabilities").has(kind)) {
+      return false;
     }
-    return connection;
+    if (kind.equals("tools")) {
+      tools =
+          connection
+              .list(kind)
+              .valueStream()
+              .map(tool -> RemoteTool.of(entry.prefix(), tool))
+              .sorted(Comparator.comparing(tool -> tool.spec().name()))
+              .toList();
+    } else if (kind.equals("prompts")) {
+      try {
+        prompts = connection.list(kind).valueStream().toList();
+      } catch (DeputyException claimedButNotThere) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A request that a death cuts short is not made again, since it may have had its effect. */
+  public JsonNode request(String method, ObjectNode params)
+      throws IOException, InterruptedException {
+    JsonNode result = connection().request(method, params);
+    synchronized (this) {
+      restarts = 0;
+    }
+    return result;
+  }
+
+  public JsonNode resources() throws IOException, InterruptedException {
+    return connection().list("resources");
+  }
+
+  private McpConnection connection() throws IOException, InterruptedException {
+    Attempt current = current(false);
+    current.settled.await();
+    if (current.ending() != null) {
+      throw new IOException(
+          "The MCP server " + entry.name() + " is not connected: " + current.ending());
+    }
+    return requireNonNull(current.connection);
+  }
+
+  public void logIn(McpConnection.Browser browser) throws IOException, InterruptedException {
+    factory().logIn(entry, surroundings, browser);
+  }
+
+  public boolean logOut() throws IOException {
+    return factory().logOut(entry, surroundings);
   }
 
   private synchronized boolean isClosed() {
@@ -113,6 +230,17 @@ public final class Server implements AutoCloseable {
     return tools;
   }
 
+  /** Its prompts as it lists them, by the name of their command. */
+  public Map<String, JsonNode> prompts() {
+    Map<String, JsonNode> named = new TreeMap<>();
+    prompts.forEach(
+        prompt ->
+            named.put(
+                entry.prefix() + "__" + Json.text(prompt, "name").replaceAll("[^\\w-]", "_"),
+                prompt));
+    return named;
+  }
+
   public String instructions() {
     return Text.first(Json.text(greeting, "instructions"), 2000);
   }
@@ -122,23 +250,27 @@ public final class Server implements AutoCloseable {
   }
 
   public ServerStatus status() {
+    Attempt current = attempt;
+    String ending = current == null ? null : current.ending();
     return new ServerStatus(
         entry.name(),
         entry.origin(),
-        settled.getCount() > 0 ? "pending" : error.isEmpty() ? "connected" : "failed",
+        ending != null
+            ? "failed"
+            : current == null || current.settled.getCount() > 0 ? "pending" : "connected",
         tools.size(),
-        error);
+        requireNonNullElse(ending, ""));
   }
 
   @Override
   public void close() {
-    McpConnection open;
+    Attempt last;
     synchronized (this) {
-      open = closed ? null : connection;
+      last = closed ? null : attempt;
       closed = true;
     }
-    if (open != null) {
-      open.close();
+    if (last != null) {
+      last.close();
     }
   }
 

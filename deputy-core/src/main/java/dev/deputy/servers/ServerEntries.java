@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
@@ -29,11 +28,6 @@ public final class ServerEntries {
       Consumer<String> notices) {
     Consumer<String> notice =
         text -> notices.accept(origin + ": the MCP server " + name + " " + text);
-    Stream.of("headersHelper", "oauth")
-        .filter(written::has)
-        .forEach(
-            key ->
-                notice.accept("has " + key + ", which is not supported. Put a token in headers."));
     return new ServerEntry(name, origin, expand(written, env, notice), null);
   }
 

@@ -18,6 +18,8 @@ import dev.deputy.project.Project;
 import dev.deputy.provider.ModelRef;
 import dev.deputy.skill.Skill;
 import dev.deputy.tools.delegation.Mentions;
+import dev.deputy.tools.mcp.McpPrompts;
+import dev.deputy.util.Quoting;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +114,20 @@ final class Intake {
     if (said.block() != null || said.halt() != null) {
       throw new DeputyException(
           "A hook refused the prompt: " + requireNonNullElse(said.block(), said.halt()));
+    }
+    if (McpPrompts.isInvokedBy(typed)) {
+      String text =
+          McpPrompts.render(
+              typed,
+              project.extensions.servers.latest().values(),
+              project.variables.serverPatience(true));
+      return submit(
+          prompt,
+          (said.context()
+                  + "\n\nThe user's command stands for this prompt:\n"
+                  + Quoting.escapeTags(text))
+              .strip(),
+          mentioned);
     }
     project.extensions.skills.since(main.scope.changedAt());
     Optional<Skill> skill = main.parts().skills().invokedBy(typed);

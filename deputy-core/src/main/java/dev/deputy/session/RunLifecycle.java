@@ -2,6 +2,7 @@ package dev.deputy.session;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,10 +61,15 @@ final class RunLifecycle implements Runnable {
     try {
       cancellation.run(this::takeSlot);
       acquire();
+      requireServers();
       cancellation.run(this::begin);
       ending = parts.loop().run(cancellation, slot);
       while (ending.reason() == Reason.COMPLETED) {
-        if (complete(ending.cause())) {
+        requireServers();
+        if (complete(
+            Stream.of(ending.cause(), parts.toolbox().lack())
+                .filter(remark -> !remark.isEmpty())
+                .collect(joining("; ")))) {
           return;
         }
         acquire();
@@ -85,6 +92,17 @@ final class RunLifecycle implements Runnable {
       case STALLED -> Reason.NO_PROGRESS;
       case TRANSIENT, RATE_LIMITED, STALE_THINKING, FATAL -> Reason.API_ERROR;
     };
+  }
+
+  /**
+   * Nobody reads a batch item's report to see that it had no server. As after a provider's fault,
+   * it can go on later.
+   */
+  private void requireServers() throws ModelException {
+    String lack = parts.toolbox().lack();
+    if (run.reporting() == SpawnRequest.Reporting.BATCH && !lack.isEmpty()) {
+      throw new ModelException(ModelException.Kind.TRANSIENT, lack);
+    }
   }
 
   /** Time in the queue does not count. */

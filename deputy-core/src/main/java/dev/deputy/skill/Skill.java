@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Instructions that load on demand: a SKILL.md, or one file of a commands folder.
@@ -106,6 +107,26 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header,
     return COMMAND.matcher(header.body()).find();
   }
 
+  /** What it runs and grants, in a line. */
+  public String powers() {
+    Stream<String> commands =
+        COMMAND
+            .matcher(header.body())
+            .results()
+            .map(
+                found ->
+                    "runs `"
+                        + requireNonNullElse(found.group(1), found.group(2)).replace('\n', ';')
+                        + "`");
+    return Stream.concat(
+            commands,
+            Stream.of(
+                text("allowed-tools").isEmpty() ? "" : "allows " + text("allowed-tools"),
+                header.get("hooks").isEmpty() ? "" : "hooks " + Json.write(header.get("hooks"))))
+        .filter(part -> !part.isEmpty())
+        .collect(joining("; "));
+  }
+
   /** Whether loading it runs or grants something, and so needs trust and approval. */
   public boolean isActive() {
     return hasCommands() || !list("allowed-tools").isEmpty() || !header.get("hooks").isEmpty();
@@ -141,6 +162,16 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header,
     return fill(text, arguments, variables, false);
   }
 
+  /** Splits typed arguments at spaces outside quotes. */
+  public static List<String> words(String arguments) {
+    return WORD.matcher(arguments)
+        .results()
+        .map(
+            word ->
+                requireNonNullElse(word.group(1), requireNonNullElse(word.group(2), word.group())))
+        .toList();
+  }
+
   /** In a command, an argument is quoted to suit its place, so that it stays text. */
   private static String quoted(String value, List<String> words, String before) {
     String open =
@@ -160,14 +191,7 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header,
 
   private String fill(
       String text, String arguments, Map<String, String> variables, boolean inCommand) {
-    List<String> words =
-        WORD.matcher(arguments)
-            .results()
-            .map(
-                word ->
-                    requireNonNullElse(
-                        word.group(1), requireNonNullElse(word.group(2), word.group())))
-            .toList();
+    List<String> words = words(arguments);
     List<String> names = list("arguments");
     return PLACEHOLDER
         .matcher(text)

@@ -204,6 +204,10 @@ public final class Toolbox implements Tools {
     return new Block.Call(call.id(), alike.size() == 1 ? alike.getFirst() : name, call.input());
   }
 
+  public String lack() {
+    return connections.lack();
+  }
+
   public List<Server> servers() {
     return connections.servers();
   }

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.deputy.base.Host;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.SocketException;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
@@ -85,18 +82,6 @@ public final class Http {
     }
     Certificates.of(host)
         .ifPresent(own -> client.sslSocketFactory(own.sslSocketFactory(), own.trustManager()));
-    return client;
-  }
-
-  /** The JDK's client, which the MCP library needs, with the same proxy and certificates. */
-  public static HttpClient.Builder jdkClient(URI address, Host host) {
-    HttpClient.Builder client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(
-                ProxySelector.of(
-                    (InetSocketAddress) proxy(HttpUrl.get(address.toString()), host).address()));
-    Certificates.of(host).ifPresent(own -> client.sslContext(own.sslContext()));
     return client;
   }
 

@@ -2,75 +2,54 @@ package dev.deputy.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.spi.McpConnection;
 import dev.deputy.spi.ServerEntry;
-import io.modelcontextprotocol.client.transport.HttpClientSseClientTransport;
-import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
-import io.modelcontextprotocol.spec.McpClientTransport;
 import java.io.IOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.util.function.Consumer;
-import okhttp3.HttpUrl;
-import tools.jackson.databind.JsonNode;
 
 /** Picks the transport that a server's entry asks for. */
 public final class Connector implements McpConnection.Factory {
   @Override
   public McpConnection create(
-      ServerEntry entry, McpConnection.Surroundings surroundings, Consumer<JsonNode> onToolsChanged)
+      ServerEntry entry,
+      McpConnection.Surroundings surroundings,
+      McpConnection.Headers headers,
+      Consumer<String> onNotification)
       throws IOException {
     String type =
         requireNonNullElse(
             Json.text(entry.config().path("type")), entry.config().has("url") ? "http" : "stdio");
-    McpClientTransport transport =
+    var inbox = new Inbox();
+    Transport transport =
         entry.exchange() != null
-            ? new HostTransport(entry.exchange())
+            ? new HostTransport(entry.exchange(), inbox)
             : switch (type) {
-              case "stdio" -> new ProcessTransport(entry, surroundings);
-              case "http", "streamable-http", "sse" ->
-                  remote(entry, type.equals("sse"), surroundings);
+              case "stdio" -> new ProcessTransport(entry, surroundings, inbox);
+              case "http", "streamable-http" ->
+                  new HttpTransport(new Site(entry, surroundings, headers), inbox);
+              case "sse" -> new SseTransport(new Site(entry, surroundings, headers), inbox);
               default ->
                   throw new IOException(
                       "the type '" + type + "' is not supported. Use stdio, http or sse.");
             };
-    return new SdkConnection(transport, entry, surroundings, onToolsChanged);
+    return new Client(transport, inbox, entry, surroundings, onNotification);
   }
 
-  private static McpClientTransport remote(
-      ServerEntry entry, boolean sse, McpConnection.Surroundings surroundings) throws IOException {
-    HttpUrl url = HttpUrl.parse(Json.text(entry.config(), "url"));
-    if (url == null) {
-      throw new IOException("its url must start with http:// or https://.");
+  @Override
+  public void logIn(
+      ServerEntry entry, McpConnection.Surroundings surroundings, McpConnection.Browser browser)
+      throws IOException, InterruptedException {
+    if (!entry.config().has("url")) {
+      throw new IOException(
+          "The server " + entry.name() + " runs on this machine, and has no login.");
     }
-    String base = url.newBuilder().encodedPath("/").query(null).toString();
-    String path = url.encodedPath() + (url.encodedQuery() == null ? "" : "?" + url.encodedQuery());
-    HttpRequest.Builder request = HttpRequest.newBuilder();
-    Json.textMap(entry.config().path("headers"))
-        .forEach(
-            (name, value) -> {
-              try {
-                request.header(name, value);
-              } catch (IllegalArgumentException holdsTheValue) {
-                throw new DeputyException(
-                    "its header " + name + " is one that HTTP forbids, or holds a line break.");
-              }
-            });
-    HttpClient.Builder client = surroundings.http().apply(url.uri());
-    return sse
-        ? HttpClientSseClientTransport.builder(base)
-            .sseEndpoint(path)
-            .clientBuilder(client)
-            .requestBuilder(request)
-            .jsonMapper(SdkConnection.JSON)
-            .build()
-        : HttpClientStreamableHttpTransport.builder(base)
-            .endpoint(path)
-            .clientBuilder(client)
-            .requestBuilder(request)
-            .jsonMapper(SdkConnection.JSON)
-            .build();
+    new Login(entry, surroundings).run(browser);
+  }
+
+  @Override
+  public boolean logOut(ServerEntry entry, McpConnection.Surroundings surroundings)
+      throws IOException {
+    return entry.config().has("url") && new Tokens(Site.urlOf(entry), surroundings).delete();
   }
 }

@@ -1,30 +1,17 @@
 package dev.deputy.mcp;
 
-import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 
 /** A server inside the host program. */
-final class HostTransport extends MessageTransport {
-  private final UnaryOperator<JsonNode> exchange;
-
-  HostTransport(UnaryOperator<JsonNode> exchange) {
-    this.exchange = exchange;
+record HostTransport(UnaryOperator<JsonNode> exchange, Inbox inbox) implements Transport {
+  @Override
+  public void send(JsonNode message, Map<String, String> headers) {
+    inbox.receive(Json.write(exchange.apply(message)));
   }
 
   @Override
-  void send(JsonNode message) {
-    Thread.startVirtualThread(
-        () -> {
-          try {
-            receive(Json.write(exchange.apply(message)));
-          } catch (RuntimeException e) {
-            fail(message.path("id"), DeputyException.describe(e));
-          }
-        });
-  }
-
-  @Override
-  void stop() {}
+  public void close() {}
 }

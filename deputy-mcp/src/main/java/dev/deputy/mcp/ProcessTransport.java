@@ -8,24 +8,27 @@ import dev.deputy.spi.ServerEntry;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/**
- * A server on standard input and output. The SDK's own would hand it the provider keys, and leave
- * its children running.
- */
-final class ProcessTransport extends MessageTransport {
-  private static final long MAX_MESSAGE_BYTES = 64 << 20;
+/** A server on standard input and output. */
+final class ProcessTransport implements Transport {
+  private final Inbox inbox;
+  private final Lock writing = new ReentrantLock();
 
   private final Process process;
   private final Thread errorReader;
   private volatile String errors = "";
 
-  ProcessTransport(ServerEntry entry, McpConnection.Surroundings surroundings) throws IOException {
+  ProcessTransport(ServerEntry entry, McpConnection.Surroundings surroundings, Inbox inbox)
+      throws IOException {
+    this.inbox = inbox;
     if (!entry.config().path("command").isString()) {
       throw new IOException("it has neither a command nor a url.");
     }
@@ -56,24 +59,31 @@ final class ProcessTransport extends MessageTransport {
   private void readMessages() {
     try (okio.BufferedSource in = okio.Okio.buffer(okio.Okio.source(process.getInputStream()))) {
       while (!in.exhausted()) {
-        receive(in.readUtf8LineStrict(MAX_MESSAGE_BYTES));
+        inbox.receive(in.readUtf8LineStrict(Inbox.MAX_MESSAGE_BYTES));
       }
       errorReader.join(500);
-      ended(("the server ended. " + errors).strip());
+      inbox.end(("the server ended. " + errors).strip());
     } catch (IOException | InterruptedException e) {
-      ended("the server broke off, or sent a message over 64 MB");
+      inbox.end("the server broke off, or sent a message over 64 MB");
     }
   }
 
   @Override
-  void send(JsonNode message) throws IOException {
-    process.getOutputStream().write((Json.write(message) + "\n").getBytes(UTF_8));
-    process.getOutputStream().flush();
+  public void send(JsonNode message, Map<String, String> headers) throws InterruptedException {
+    writing.lockInterruptibly();
+    try {
+      process.getOutputStream().write((Json.write(message) + "\n").getBytes(UTF_8));
+      process.getOutputStream().flush();
+    } catch (IOException gone) {
+      /* the reader sees the end too, and knows its cause */
+    } finally {
+      writing.unlock();
+    }
   }
 
   /** Closed input first, then SIGTERM, then SIGKILL, each for the whole tree. */
   @Override
-  void stop() {
+  public void close() {
     List<ProcessHandle> tree =
         Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
     Thread.startVirtualThread(

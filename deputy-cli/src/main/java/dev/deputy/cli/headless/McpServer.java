@@ -12,7 +12,6 @@ import dev.deputy.cli.io.OnSignal;
 import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
-import dev.deputy.cli.io.UsageException;
 import dev.deputy.cli.io.Version;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.event.Event;
@@ -63,10 +62,7 @@ public final class McpServer {
   }
 
   public static int run(Arguments arguments, Stdio io) throws IOException {
-    if (!arguments.words.equals(List.of("serve"))) {
-      throw new UsageException(
-          "Use deputy mcp serve. To use other servers, list them in .mcp.json.");
-    }
+
     try (Deputy deputy =
             Setup.builder(arguments, io).listener(new Progress(arguments, io, false)).build();
         var _ = OnSignal.thenExit(deputy::close)) {

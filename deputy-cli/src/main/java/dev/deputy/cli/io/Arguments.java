@@ -116,6 +116,9 @@ public final class Arguments {
 
   /** A list ends where a word could not belong to it, so a prompt may follow one. */
   private static boolean isAnother(Flag flag, String word, Path cwd) {
+    if (flag == Flag.ENV) {
+      return word.matches("(?s)\\w+=.*");
+    }
     if (flag.value.startsWith("TOOLS") || flag.value.startsWith("RULES")) {
       return !word.isBlank()
           && ToolNames.split(word).stream()

@@ -76,6 +76,19 @@ public enum Flag {
   SESSION("--session", "ID", "That session, in place of this folder's latest"),
   RUNS("--runs", "N", "Run each case this often"),
   REPORT("--report", "FOLDER", "Where index.html, junit.xml and the transcripts go"),
+  SCOPE(
+      "-s --scope",
+      "SCOPE",
+      "local (you, in this project; the default), user, or project (.mcp.json)"),
+  TRANSPORT("-t --transport", "TYPE", "stdio, http or sse"),
+  ENV("-e --env", "NAME=VALUE...", "Variables for the server's process"),
+  HEADER("-H --header", "'NAME: VALUE'", "A header for its requests"),
+  CLIENT_ID(
+      "--client-id",
+      "ID",
+      "An OAuth client that is registered already. Its secret, if any, goes in MCP_CLIENT_SECRET at login"),
+  CALLBACK_PORT("--callback-port", "N", "The port of that client's redirect address"),
+  AVAILABLE("--available", "", "Also list what the marketplaces offer"),
   REVOKE("--revoke", "", "Withdraw trust"),
   YES("-y --yes", "", "Do not ask first"),
   ALL("--all", "", "Include other folders' sessions, or providers without a key");

@@ -1,8 +1,12 @@
 package dev.deputy.cli.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -31,5 +35,21 @@ public record Stdio(
   public void emit(Object json) {
     String line = Json.write(json);
     out.println(isTerminal(1) ? Text.visible(line) : line);
+  }
+
+  /** Asks for a yes. The end of the input is a no. */
+  public boolean confirms(String question) throws IOException {
+    out.print(Text.visible(question) + " [y/N] ");
+    out.flush();
+    return readLine().matches("(?i)y(es)?");
+  }
+
+  /** One line, and no more of the input. Empty at its end. */
+  public String readLine() throws IOException {
+    var line = new ByteArrayOutputStream();
+    for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
+      line.write(next);
+    }
+    return line.toString(UTF_8).strip();
   }
 }

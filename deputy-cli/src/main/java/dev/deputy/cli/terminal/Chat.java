@@ -199,7 +199,7 @@ final class Chat implements Console.Scene {
         });
   }
 
-  private void tell(String text) {
+  void tell(String text) {
     if (!text.isEmpty()) {
       scrollback.accept(Event.Notice.general(text, false, io.host().clock().instant()));
     }

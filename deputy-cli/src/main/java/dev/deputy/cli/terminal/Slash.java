@@ -1,18 +1,21 @@
 package dev.deputy.cli.terminal;
 
+import dev.deputy.Deputy;
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.cli.io.PluginActions;
+import dev.deputy.cli.io.ServerActions;
 import dev.deputy.cli.io.Table;
 import dev.deputy.cli.show.RunTable;
-import dev.deputy.definition.ServerStatus;
 import dev.deputy.definition.SkillInfo;
 import dev.deputy.event.AgentInfo;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolNames;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +34,8 @@ enum Slash {
   COST("Show each agent's tokens and cost"),
   MODEL("[NAME]: show or change the model"),
   PERMISSIONS("[allow RULE | deny RULE | remove RULE | mode MODE]"),
-  MCP("Show the MCP servers"),
+  MCP("[login NAME | logout NAME | reconnect NAME]: show or mend MCP servers"),
+  PLUGIN("[install NAME@MARKET | marketplace add SOURCE | ...]: manage plugins"),
   ADD_DIR("FOLDER: work in another folder too"),
   RESUME("[ID]: go on with an earlier session"),
   CLEAR("Start a new session"),
@@ -124,7 +128,14 @@ enum Slash {
             Styled.PLAIN);
       }
       case PERMISSIONS -> console.print(permissions(session, rest.split("\\s+", 2)), Styled.PLAIN);
-      case MCP -> console.print(servers(chat.deputy.servers()), Styled.PLAIN);
+      case MCP -> servers(chat, rest.split("\\s+", 2));
+      case PLUGIN ->
+          new PluginActions(
+                  Deputy.installedPlugins(chat.io.host()),
+                  chat.deputy.folder(),
+                  line -> console.print(line, Styled.PLAIN),
+                  question -> console.choose(question, List.of("No", "Yes, install it")) == 1)
+              .run(rest.isEmpty() ? List.of() : List.of(rest.split("\\s+")));
       case ADD_DIR -> {
         session.addFolder(chat.io.host().resolve(chat.deputy.folder(), required(rest)));
         console.print("Agents may now work in " + rest + ".", Styled.PLAIN);
@@ -201,18 +212,22 @@ enum Slash {
     return table.toString();
   }
 
-  private static String servers(List<ServerStatus> servers) {
-    var table = new Table().row("SERVER", "FROM", "STATE", "TOOLS", "");
-    servers.forEach(
-        server ->
-            table.row(
-                server.name(),
-                server.origin(),
-                server.status(),
-                String.valueOf(server.tools()),
-                server.error()));
-    return servers.isEmpty()
-        ? "No MCP servers. Add them in .mcp.json, or with --mcp-config."
-        : table.toString();
+  private static void servers(Chat chat, String[] words) {
+    var actions = new ServerActions(chat.deputy, chat.io.host());
+    if (words[0].isEmpty()) {
+      chat.console.print(ServerActions.table(chat.deputy.servers()), Styled.PLAIN);
+      return;
+    }
+    switch (words.length == 2 ? words[0] : "") {
+      case "login" ->
+          chat.later(
+              "logging in", () -> actions.logIn(words[1], chat::tell, new CompletableFuture<>()));
+      case "logout" -> chat.later("logging out", () -> actions.logOut(words[1]));
+      case "reconnect" ->
+          chat.later(
+              "connecting", () -> ServerActions.table(List.of(chat.deputy.connect(words[1]))));
+      default ->
+          throw new DeputyException("Use /mcp " + MCP.help + ". To add one, run deputy mcp add.");
+    }
   }
 }

@@ -9,9 +9,11 @@ import dev.deputy.resolve.RunSpec;
 import dev.deputy.servers.Server;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,6 +28,9 @@ public final class McpConnections {
 
   private final Map<String, Server> own = new ConcurrentHashMap<>();
   private volatile List<Server> servers = List.of();
+
+  /** The servers that it needs or has called, and does not have. */
+  private final Set<String> missing = new ConcurrentSkipListSet<>();
 
   public McpConnections(
       Project project, AgentScope scope, Events events, Supplier<List<Server>> parentsServers) {
@@ -45,6 +50,7 @@ public final class McpConnections {
       servers = parentsServers.get();
       return;
     }
+    missing.clear();
     Extensions extensions = project.extensions;
     JsonNode named = spec.agent().mcpServers();
     SortedMap<String, Server> chosen = new TreeMap<>(extensions.servers.latest());
@@ -57,6 +63,7 @@ public final class McpConnections {
               .ifPresent(server -> own.putIfAbsent(entry.getKey(), server));
         }
       } else if (!chosen.containsKey(entry.getKey())) {
+        missing.add(entry.getKey());
         events.noticeOnce(
             spec.agent().origin().where()
                 + ": there is no MCP server named "
@@ -69,9 +76,33 @@ public final class McpConnections {
     servers.forEach(Server::start);
     for (Server server : servers) {
       boolean needed =
-          named.has(server.entry.name()) || spec.tools().mentionsServer(server.entry.prefix());
+          named.has(server.entry.name())
+              || spec.tools().mentionsServer(server.entry.prefix())
+              || (isUnsupervised() && isChosen(server));
       server.await(project.variables.serverPatience(needed));
+      if (needed && !server.status().status().equals("connected")) {
+        missing.add(server.entry.name());
+      }
     }
+  }
+
+  /** Whether a program started it, so that no agent can judge its report. */
+  private boolean isUnsupervised() {
+    return scope.spec().depth() == 1 && scope.info().callId() == null;
+  }
+
+  /** Whether the user gave it, or allowed its tools, for this work. */
+  private boolean isChosen(Server server) {
+    return project.options.mcpServers.has(server.entry.name())
+        || project.options.allow.stream()
+            .anyMatch(rule -> (rule + "__").startsWith(server.entry.prefix() + "__"));
+  }
+
+  /** Which of the servers that it needs or has called it does not have, in words; or empty. */
+  public String lack() {
+    return missing.isEmpty()
+        ? ""
+        : "the MCP server " + String.join(", ", missing) + " was not available";
   }
 
   /**
@@ -98,7 +129,21 @@ public final class McpConnections {
                 scope.spec().outsideTools().stream().map(RunSpec.Named::tools))
             .toList();
     return servers.stream()
-        .flatMap(server -> server.tools().stream().map(tool -> new McpTool(server, tool)))
+        .flatMap(
+            server ->
+                server.tools().stream()
+                    .map(
+                        tool ->
+                            new McpTool(
+                                server,
+                                tool,
+                                answered -> {
+                                  if (answered) {
+                                    missing.remove(server.entry.name());
+                                  } else {
+                                    missing.add(server.entry.name());
+                                  }
+                                })))
         .filter(
             tool -> {
               String name = tool.spec().name();

@@ -19,10 +19,16 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
-/** One tool of a server. */
-public record McpTool(Server server, RemoteTool remote) implements Tool<JsonNode> {
+/**
+ * One tool of a server.
+ *
+ * @param answered hears whether the server answered a call at all
+ */
+public record McpTool(Server server, RemoteTool remote, Consumer<Boolean> answered)
+    implements Tool<JsonNode> {
   @Override
   public ToolSpec spec() {
     return remote.spec();
@@ -44,16 +50,40 @@ public record McpTool(Server server, RemoteTool remote) implements Tool<JsonNode
   }
 
   @Override
-  public ToolResult run(JsonNode input, ToolContext context) throws IOException {
-    JsonNode result = server.connection().call(remote.name(), input);
+  public ToolResult run(JsonNode input, ToolContext context)
+      throws IOException, InterruptedException {
+    JsonNode result;
+    try {
+      result = server.request("tools/call", Json.object("name", remote.name(), "arguments", input));
+    } catch (IOException e) {
+      answered.accept(false);
+      throw e;
+    }
+    answered.accept(true);
     List<Block> blocks = blocks(result.path("content"), context);
+    JsonNode structured = result.path("structuredContent");
+    if (!structured.isMissingNode()
+        && !structured.isNull()
+        && blocks.stream()
+            .noneMatch(
+                block -> block instanceof Block.Words(String text) && says(text, structured))) {
+      blocks.add(new Block.Words(Json.write(structured)));
+    }
     boolean error = result.path("isError").asBoolean(false);
-    return (blocks.isEmpty()
-            ? ToolResult.of(
-                result.has("structuredContent") ? Json.write(result.path("structuredContent")) : "",
-                error)
-            : new ToolResult(blocks, error, null))
+    return (blocks.isEmpty() ? ToolResult.of("", error) : new ToolResult(blocks, error, null))
         .withData(result.path("content"));
+  }
+
+  /**
+   * Most servers repeat their structured content as text, some with one member's name around it.
+   */
+  private static boolean says(String text, JsonNode structured) {
+    JsonNode parsed = Json.parseOrMissing(text);
+    return parsed.equals(structured)
+        || (structured.size() == 1
+            && structured
+                .valueStream()
+                .anyMatch(only -> only.equals(parsed) || text.equals(Json.text(only))));
   }
 
   /** Text and pictures go to the model. Other bytes go to a file. */

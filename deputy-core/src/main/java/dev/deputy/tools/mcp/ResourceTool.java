@@ -14,6 +14,7 @@ import dev.deputy.tool.ToolContext;
 import dev.deputy.tool.ToolResult;
 import java.io.IOException;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Lists or reads the resources of an agent's servers. */
@@ -57,7 +58,7 @@ public record ResourceTool(ToolSpec spec, List<Server> servers)
   }
 
   @Override
-  public ToolResult run(Input input, ToolContext context) throws IOException {
+  public ToolResult run(Input input, ToolContext context) throws IOException, InterruptedException {
     List<Server> chosen =
         servers.stream()
             .filter(
@@ -71,30 +72,31 @@ public record ResourceTool(ToolSpec spec, List<Server> servers)
               + ".");
     }
     if (lists()) {
-      return ToolResult.ok(
-          chosen.stream()
-              .flatMap(
-                  server ->
-                      server
-                          .connection()
-                          .resources()
-                          .valueStream()
-                          .map(
-                              resource ->
-                                  server.entry.name()
-                                      + " "
-                                      + Json.text(resource, "uri")
-                                      + " "
-                                      + Text.line(
-                                          Json.text(resource, "name")
-                                              + ": "
-                                              + Json.text(resource, "description"),
-                                          200)))
-              .collect(joining("\n")));
+      var lines = new StringJoiner("\n");
+      for (Server server : chosen) {
+        server
+            .resources()
+            .forEach(
+                resource ->
+                    lines.add(
+                        server.entry.name()
+                            + " "
+                            + Json.text(resource, "uri")
+                            + " "
+                            + Text.line(
+                                Json.text(resource, "name")
+                                    + ": "
+                                    + Json.text(resource, "description"),
+                                200)));
+      }
+      return ToolResult.ok(lines.toString());
     }
     List<Block> blocks =
         McpTool.blocks(
-            chosen.getFirst().connection().read(requireNonNullElse(input.uri, "")).path("contents"),
+            chosen
+                .getFirst()
+                .request("resources/read", Json.object("uri", requireNonNullElse(input.uri, "")))
+                .path("contents"),
             context);
     return blocks.isEmpty() ? ToolResult.ok("") : new ToolResult(blocks, false, null);
   }
