@@ -21,6 +21,8 @@
     <module>deputy-documents</module>
     <module>deputy-sql</module>
     <module>deputy-langchain4j</module>
+    <module>deputy-temporal</module>
+    <module>deputy-otel</module>
     <module>deputy-cli</module>
   </modules>
 
@@ -29,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <okhttp.version>5.5.1</okhttp.version>
+    <otel.version>1.68.0</otel.version>
     <test.timeout>5m</test.timeout>
     <errorprone>-Xplugin:ErrorProne -Xep:StringSplitter:OFF</errorprone>
   </properties>

@@ -34,6 +34,12 @@
       <version>2.59.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.deputy</groupId>
+      <artifactId>deputy-temporal</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

@@ -26,7 +26,9 @@ module dev.deputy {
   exports dev.deputy.stored;
   exports dev.deputy.tool;
 
+  uses dev.deputy.spi.Cluster.Factory;
   uses dev.deputy.spi.Documents;
+  uses dev.deputy.spi.Tracer.Factory;
   uses dev.deputy.spi.McpConnection.Factory;
   uses dev.deputy.spi.SqlEngine;
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 record BatchWorker(Session session, Batch batch, AgentDefinition agent) implements BatchRun.Worker {
   BatchWorker {
     session.live.widenTo(batch.jobs());
+    session.live.folder().withdrawTasks();
   }
 
   @Override

@@ -27,6 +27,7 @@ import dev.deputy.settings.Settings;
 import dev.deputy.spi.AgentRunner;
 import dev.deputy.spi.AgentTask;
 import dev.deputy.spi.McpConnection;
+import dev.deputy.spi.Tracer;
 import dev.deputy.stored.Drafts;
 import dev.deputy.stored.Plugins;
 import dev.deputy.stored.SessionSummary;
@@ -39,6 +40,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -127,42 +130,82 @@ public final class Deputy implements AgentRunner, AutoCloseable {
    */
   public Batch.Status map(Batch batch, Consumer<Batch.Status> listener)
       throws IOException, InterruptedException {
+    return map(batch, listener, (session, agent) -> new BatchWorker(session, batch, agent));
+  }
+
+  /**
+   * The same, with each item handed to a runner, such as a {@link Cluster}'s. All limits travel
+   * with it, and all items share one budget.
+   */
+  public Batch.Status map(Batch batch, AgentRunner runner, Consumer<Batch.Status> listener)
+      throws IOException, InterruptedException {
+    if (!project.options.keepSessions || project.sessions.root() == null) {
+      throw new DeputyException(
+          "Workers share a batch through its session's folder, so sessions must be kept.");
+    }
+    return map(
+        batch, listener, (session, agent) -> new RemoteBatchWorker(session, batch, agent, runner));
+  }
+
+  private Batch.Status map(
+      Batch batch,
+      Consumer<Batch.Status> listener,
+      BiFunction<Session, AgentDefinition, BatchRun.Worker> workers)
+      throws IOException, InterruptedException {
     AgentDefinition agent = agents().get(batch.agent());
-    try (var run =
-        new BatchRun(
-            batch,
-            BatchBasis.shape(project, agent),
-            BatchBasis.approvals(project),
-            project.cwd,
-            project::notice,
-            listener)) {
+    Tracer tracer = project.options.tracer;
+    try (var unused = tracer == null ? null : tracer.batch(agent.name());
+        var run =
+            new BatchRun(
+                batch,
+                BatchBasis.shape(project, agent),
+                BatchBasis.approvals(project),
+                project.cwd,
+                project::notice,
+                listener)) {
       return run.run(
           id ->
-              new BatchWorker(
+              workers.apply(
                   open(
                       project.sessions.openOrCreate(id, project.options.keepSessions),
                       new SessionOptions()),
-                  batch,
                   agent));
     }
   }
 
   /**
+   * A digest of the project's agents, settings and trust. Processes that share a batch must have
+   * the same.
+   */
+  public String fingerprint() {
+    return BatchBasis.fingerprint(project);
+  }
+
+  /**
    * Runs a task that {@link Session#task} described, perhaps in another process with the same
-   * project and session folder.
+   * project and session folder. The result fails if another runner takes the task over.
    */
   @Override
   public CompletableFuture<Outcome> start(AgentTask task) throws InterruptedException {
-    Session session = track(SessionOpener.openFor(task, project));
+    List<Session> opened = new ArrayList<>();
+    CompletableFuture<Outcome> run;
     try {
-      CompletableFuture<Outcome> run =
-          session.live.startOnce(task.agent(), task.task(), task.task(), task.agentId(), 0);
-      var unused = run.whenComplete((ignored, unused2) -> session.close());
-      return run;
+      run = SessionOpener.start(task, project, live -> opened.add(track(live)));
     } catch (InterruptedException | RuntimeException e) {
-      session.close();
+      opened.forEach(Session::close);
       throw e;
     }
+    Session session = opened.getFirst();
+    CompletableFuture<Outcome> result =
+        run.thenApply(
+            outcome -> {
+              if (session.live.folder().hasLost(task.agentId())) {
+                throw new DeputyException("Another worker has taken over " + task.agentId() + ".");
+              }
+              return outcome;
+            });
+    var unused = result.whenComplete((ignored, fault) -> session.close());
+    return result;
   }
 
   public Session newSession() {
@@ -444,5 +487,6 @@ public final class Deputy implements AgentRunner, AutoCloseable {
     closed = true;
     open.forEach(Session::close);
     project.close();
+    Optional.ofNullable(project.options.tracer).ifPresent(Tracer::close);
   }
 }

@@ -14,6 +14,7 @@ import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.model.ModelProvider;
 import dev.deputy.project.Options;
+import dev.deputy.spi.Tracer;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import dev.deputy.tool.ToolNames;
@@ -269,6 +270,14 @@ public final class DeputyBuilder {
    */
   public DeputyBuilder listener(Consumer<Event> listener) {
     return change(() -> options.listeners.add(listener));
+  }
+
+  /**
+   * Makes each run a trace. The deputy-otel module has a tracer, which the instance closes with
+   * itself.
+   */
+  public DeputyBuilder tracer(Tracer tracer) {
+    return change(() -> options.tracer = tracer);
   }
 
   /** The most replies that the main agent may give to one prompt. */

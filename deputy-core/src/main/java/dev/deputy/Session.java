@@ -1,6 +1,7 @@
 package dev.deputy;
 
 import dev.deputy.base.DeputyException;
+import dev.deputy.base.Disk;
 import dev.deputy.definition.Setting;
 import dev.deputy.event.BackgroundCommand;
 import dev.deputy.event.Checkpoint;
@@ -116,7 +117,8 @@ public final class Session implements AutoCloseable {
    * could not travel with it.
    */
   public AgentTask task(String agent, String task) throws InterruptedException {
-    return live.task(agent, task);
+    return live.task(
+        project.catalog(System.nanoTime()).get(agent), task, task, "a" + Disk.randomId(), 0, null);
   }
 
   /** Starts a copy of the main agent on a task. Its report goes to the main agent. */

@@ -1,6 +1,7 @@
 package dev.deputy.cli;
 
 import dev.deputy.base.Json;
+import dev.deputy.cli.acp.AcpAgent;
 import dev.deputy.cli.doctor.DoctorCommand;
 import dev.deputy.cli.eval.EvalCommand;
 import dev.deputy.cli.headless.PrintMode;
@@ -46,6 +47,11 @@ enum Command {
       "AGENT",
       "Run one agent over many files or rows",
       "deputy map contract-reviewer --files 'contracts/*.pdf' --task 'Review {{path}}' --out risks.csv"),
+  WORKER(
+      "",
+      "Run the items of batches that map --temporal hands out",
+      "deputy worker --temporal localhost:7233 --jobs 20"),
+  ACP("", "Run inside an editor, over the Agent Client Protocol", "deputy acp --model opus"),
   MCP(
       McpCommand.VERBS,
       "Manage MCP servers, or with serve offer this folder's agents to an MCP client",
@@ -116,6 +122,7 @@ enum Command {
                   Flag.ENCODING,
                   Flag.JOBS,
                   Flag.RESTART,
+                  Flag.TEMPORAL,
                   Flag.NO_PERSISTENCE,
                   Flag.VERBOSE,
                   Flag.DEBUG);
@@ -132,6 +139,8 @@ enum Command {
                   Flag.JSON,
                   Flag.NO_PERSISTENCE,
                   Flag.DEBUG);
+          case WORKER -> EnumSet.of(Flag.TEMPORAL, Flag.JOBS, Flag.VERBOSE, Flag.DEBUG);
+          case ACP -> with(Setup.FLAGS, Flag.NO_PERSISTENCE);
           case TRUST -> EnumSet.of(Flag.REVOKE, Flag.YES);
           case SESSIONS -> EnumSet.of(Flag.ALL, Flag.JSON);
           case WORKTREES, COMPLETION -> EnumSet.noneOf(Flag.class);
@@ -165,6 +174,8 @@ enum Command {
       case MAP -> MapCommand.run(arguments, io);
       case MCP -> McpCommand.run(arguments, io);
       case PLUGIN -> PluginCommand.run(arguments, io);
+      case WORKER -> WorkerCommand.run(arguments, io);
+      case ACP -> AcpAgent.run(arguments, io);
       case SHOW -> ShowCommand.run(arguments, io);
       case EVAL -> EvalCommand.run(arguments, io);
       case DIFF -> ChangesCommand.diff(arguments, io);

@@ -1,6 +1,7 @@
 package dev.deputy.cli;
 
 import dev.deputy.Deputy;
+import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.batch.Batch;
 import dev.deputy.cli.io.Arguments;
@@ -11,6 +12,7 @@ import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
+import dev.deputy.spi.Cluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -18,6 +20,9 @@ import java.util.function.Consumer;
 /** {@code deputy map}. */
 final class MapCommand implements Consumer<Batch.Status> {
   private static final int BAR = 20;
+
+  /** Enough to keep many workers busy. */
+  private static final int HANDED_OUT = 200;
 
   private final Stdio io;
   private final long began = System.nanoTime();
@@ -39,7 +44,9 @@ final class MapCommand implements Consumer<Batch.Status> {
             arguments.get(Flag.FILES).orElse(null),
             arguments.get(Flag.ROWS).map(Path::of).orElse(null),
             Path.of(arguments.required(Flag.OUT)),
-            arguments.count(Flag.JOBS).orElse(Batch.USUAL_JOBS),
+            arguments
+                .count(Flag.JOBS)
+                .orElse(arguments.has(Flag.TEMPORAL) ? HANDED_OUT : Batch.USUAL_JOBS),
             arguments.has(Flag.RESTART),
             new Batch.Layout(
                 arguments.get(Flag.SEPARATOR).map(MapCommand::separator).orElse(null),
@@ -49,8 +56,18 @@ final class MapCommand implements Consumer<Batch.Status> {
             Setup.builder(arguments, io)
                 .listener(new Progress(arguments, io, arguments.has(Flag.VERBOSE)))
                 .build();
+        Cluster cluster =
+            arguments.has(Flag.TEMPORAL) ? WorkerCommand.connect(arguments, io) : null;
         var _ = new OnSignal(deputy::close)) {
-      Batch.Status status = deputy.map(batch, new MapCommand(io));
+      Batch.Status status =
+          cluster == null
+              ? deputy.map(batch, new MapCommand(io))
+              : deputy.map(
+                  batch,
+                  cluster.runner(
+                      deputy,
+                      Json.tree(WorkerCommand.Inherited.from(arguments, io, deputy.isTrusted()))),
+                  new MapCommand(io));
       io.err().print(io.isTerminal(2) ? "\r\033[K" : "");
       io.say(
           Text.grouped(status.completed())

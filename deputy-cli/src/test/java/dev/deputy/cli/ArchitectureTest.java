@@ -37,7 +37,7 @@ class ArchitectureTest {
       """
       session: changes loop guard tools context ports resolve project journal provider permission hook settings worktree
       loop: ports resolve project journal provider hook settings
-      guard: changes ports resolve project journal permission hook settings process
+      guard: changes ports resolve project journal provider permission hook settings process
       tools: tables changes ports resolve project journal provider permission hook settings skill plugin servers process
       context: changes ports resolve project journal provider permission plugin tools
       ports: resolve journal provider permission hook skill
@@ -125,7 +125,8 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cli", "testkit", "mcp", "documents", "sql", "langchain4j"})
+  @ValueSource(
+      strings = {"cli", "testkit", "mcp", "documents", "sql", "temporal", "otel", "langchain4j"})
   void frontEndsAndAddOnsUseOnlyExportedTypes(String module) {
     assertThat(classes(module))
         .isNotEmpty()

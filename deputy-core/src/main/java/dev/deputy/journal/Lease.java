@@ -31,8 +31,12 @@ record Lease(Path journal, int number) {
     return journal.resolveSibling(Disk.name(journal) + ".lease" + number);
   }
 
+  boolean isLost() {
+    return Files.exists(marker(journal, number + 1));
+  }
+
   void check() {
-    if (Files.exists(marker(journal, number + 1))) {
+    if (isLost()) {
       throw new DeputyException(
           "Another worker has taken over " + journal + ", so this one can record nothing more.");
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.spi.Cluster;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -30,16 +31,19 @@ public final class SessionFolder implements AutoCloseable {
 
   private final Path path;
   private final boolean temporary;
+  private final boolean hasHadWorkers;
 
   /** Null on a worker, which leases single journals instead. */
   private final @Nullable RandomAccessFile lock;
 
   private final Map<String, HookTranscript> transcripts = new ConcurrentHashMap<>();
+  private final Map<String, Lease> leases = new ConcurrentHashMap<>();
   private boolean copy;
 
   SessionFolder(Path folder, boolean temporary) throws IOException {
     this.path = Disk.privateFolder(folder).toRealPath();
     this.temporary = temporary;
+    this.hasHadWorkers = Files.exists(path.resolve(Cluster.TASKS));
     if (!HELD.add(path)) {
       throw inUse();
     }
@@ -63,12 +67,33 @@ public final class SessionFolder implements AutoCloseable {
   SessionFolder(Path folder) {
     this.path = Disk.real(folder);
     this.temporary = false;
+    this.hasHadWorkers = true;
     this.lock = null;
   }
 
   private DeputyException inUse() {
     return new DeputyException(
         "The session " + id() + " is open elsewhere. End that run first, or add --fork-session.");
+  }
+
+  /** Whether this is a worker's view. */
+  public boolean isJoined() {
+    return lock == null;
+  }
+
+  /** Whether another worker has taken over that agent from this one. */
+  public boolean hasLost(String agentId) {
+    Lease lease = leases.get(agentId);
+    return lease != null && lease.isLost();
+  }
+
+  /** Takes back the tasks that an earlier run handed to workers. */
+  public void withdrawTasks() {
+    Disk.list(path.resolve(Cluster.TASKS)).forEach(task -> task.toFile().delete());
+  }
+
+  public SharedSpending spending(String pool) {
+    return new SharedSpending(path.resolve("spent").resolve(pool));
   }
 
   public String id() {
@@ -115,13 +140,18 @@ public final class SessionFolder implements AutoCloseable {
   }
 
   public Journal openJournal(String agentId, Clock clock) {
-    if (lock != null) {
+    if (lock != null && (agentId.equals(AgentInfo.MAIN) || !hasHadWorkers)) {
       return new Journal(journal(agentId), clock);
     }
     try {
-      return agentId.equals(AgentInfo.MAIN)
-          ? Journal.unwritten(clock)
-          : new Journal(journal(agentId), Lease.acquire(journal(agentId)), clock);
+      if (agentId.equals(AgentInfo.MAIN)) {
+        return Journal.unwritten(clock);
+      }
+      Lease lease = Lease.acquire(journal(agentId));
+      if (isJoined()) {
+        leases.put(agentId, lease);
+      }
+      return new Journal(journal(agentId), lease, clock);
     } catch (IOException e) {
       throw new DeputyException(
           "Cannot take over " + journal(agentId) + ": " + DeputyException.describe(e), e);

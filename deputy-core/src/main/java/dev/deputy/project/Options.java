@@ -9,6 +9,7 @@ import dev.deputy.event.Approver;
 import dev.deputy.hook.Hook;
 import dev.deputy.model.Effort;
 import dev.deputy.model.ModelProvider;
+import dev.deputy.spi.Tracer;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.Tool;
 import java.nio.file.Path;
@@ -44,6 +45,7 @@ public final class Options {
   public final Map<String, UnaryOperator<JsonNode>> ownServers = new LinkedHashMap<>();
   public @Nullable List<String> builtInTools;
   public @Nullable Approver approver;
+  public @Nullable Tracer tracer;
   public @Nullable String agent;
   public @Nullable String model;
   public final List<String> fallbackModels = new ArrayList<>();

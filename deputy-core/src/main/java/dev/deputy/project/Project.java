@@ -215,6 +215,16 @@ public final class Project implements AutoCloseable {
     return limits;
   }
 
+  /** What the user's and the organisation's settings restrict. Another machine may lack those. */
+  public List<ProjectLimits.Given> machineRestrictions() {
+    return ProjectLimits.restrictionsIn(
+        settings.layers().stream()
+            .filter(
+                layer ->
+                    layer.source() == SettingSource.USER || layer.source() == SettingSource.MANAGED)
+            .toList());
+  }
+
   /**
    * This project, or if a session was restricted in other ways, one that is too. The caller closes
    * that.

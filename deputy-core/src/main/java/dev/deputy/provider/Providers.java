@@ -52,7 +52,12 @@ public final class Providers implements AutoCloseable {
     this.keyHelper = config.keyHelper;
     this.notices = notices;
     Set<String> variables =
-        new HashSet<>(Set.of("ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN"));
+        new HashSet<>(
+            Set.of(
+                "ANTHROPIC_CUSTOM_HEADERS",
+                "CLAUDE_CODE_OAUTH_TOKEN",
+                "TEMPORAL_API_KEY",
+                "TEMPORAL_TLS_CLIENT_KEY_DATA"));
     for (ProviderConfig provider : configs.all()) {
       variables.addAll(provider.builtIn().path("keys").propertyNames());
       variables.addAll(Json.texts(provider.own().path("apiKeyEnv")));

@@ -1,8 +1,13 @@
 package dev.deputy.resolve;
 
 import dev.deputy.base.Json;
+import dev.deputy.base.SettingSource;
+import dev.deputy.base.Text;
 import dev.deputy.definition.AgentDefinition;
+import dev.deputy.definition.Origin;
 import dev.deputy.project.Project;
+import dev.deputy.settings.Settings;
+import java.util.List;
 import java.util.Objects;
 import tools.jackson.databind.JsonNode;
 
@@ -48,5 +53,26 @@ public final class BatchBasis {
                 .map(layer -> layer.values().get("permissions"))
                 .filter(Objects::nonNull)
                 .toList()));
+  }
+
+  /**
+   * A digest of what two processes must agree on to share a batch: the project's agents, settings
+   * and trust.
+   */
+  public static String fingerprint(Project project) {
+    return Text.sha256(
+        Json.write(
+            List.of(
+                project.trust.covers(project.cwd),
+                project.knownCatalog().agents().stream()
+                    .filter(agent -> agent.origin().source() == Origin.Source.PROJECT)
+                    .toList(),
+                project.settings.layers().stream()
+                    .filter(
+                        layer ->
+                            layer.source() == SettingSource.PROJECT
+                                || layer.source() == SettingSource.LOCAL)
+                    .map(Settings.Layer::values)
+                    .toList())));
   }
 }

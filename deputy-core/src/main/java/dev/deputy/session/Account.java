@@ -3,6 +3,7 @@ package dev.deputy.session;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
 import dev.deputy.definition.Budget;
+import dev.deputy.journal.SharedSpending;
 import dev.deputy.model.Usage;
 import dev.deputy.ports.Spending;
 import dev.deputy.provider.ModelRef;
@@ -17,6 +18,7 @@ final class Account implements Spending {
   private final long spentMillis;
   private volatile long began = System.nanoTime();
   private volatile boolean timed;
+  private volatile @Nullable SharedSpending pool;
 
   Account(
       @Nullable Account parent,
@@ -31,6 +33,11 @@ final class Account implements Spending {
     this.spentMillis = spentMillis;
   }
 
+  /** From now on, what other processes spend there counts against this budget too. */
+  void share(SharedSpending with) {
+    pool = with;
+  }
+
   /** Time spent in the queue does not count. */
   void startClock() {
     began = System.nanoTime();
@@ -41,6 +48,9 @@ final class Account implements Spending {
   public void charge(Usage usage) {
     synchronized (this) {
       spent = spent.plus(usage);
+    }
+    if (pool != null) {
+      pool.add(usage);
     }
     if (parent != null) {
       parent.charge(usage);
@@ -68,10 +78,11 @@ final class Account implements Spending {
   @Override
   public @Nullable String exhausted() {
     if (budget != null) {
+      Usage used = pool == null ? spent() : pool.total();
       String limit =
-          budget.usd() != null && spent().usd() >= budget.usd()
+          budget.usd() != null && used.usd() >= budget.usd()
               ? Text.dollars(budget.usd())
-              : budget.tokens() != null && spent().total() >= budget.tokens()
+              : budget.tokens() != null && used.total() >= budget.tokens()
                   ? Text.count(budget.tokens(), "token")
                   : ownNanosLeft() <= 0 ? budget.seconds() + " seconds" : null;
       if (limit != null) {

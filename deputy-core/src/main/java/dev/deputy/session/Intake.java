@@ -76,7 +76,9 @@ final class Intake {
     try {
       if (!opened) {
         commands.submit(new Command.Open());
-        main.parts().hooks().startSession(source);
+        if (!main.scope.sessionFolder().isJoined()) {
+          main.parts().hooks().startSession(source);
+        }
         opened = true;
       }
     } finally {

@@ -176,7 +176,7 @@ final class LiveScope implements AgentScope {
   @Override
   public String processMark() {
     marked = true;
-    return (parent == null ? state.info.id() : parent.processMark()) + "/" + info.id();
+    return (parent == null ? state.processMark : parent.processMark()) + "/" + info.id();
   }
 
   @Override

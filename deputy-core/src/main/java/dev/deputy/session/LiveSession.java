@@ -3,7 +3,6 @@ package dev.deputy.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.definition.Setting;
@@ -33,6 +32,7 @@ import dev.deputy.resolve.Resolver;
 import dev.deputy.resolve.RunSpec;
 import dev.deputy.settings.SavedRules;
 import dev.deputy.spi.AgentTask;
+import dev.deputy.spi.Tracer;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tools.Toolbox;
 import java.io.IOException;
@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open session, as threads outside it see it. Whatever changes it goes to its owner as a
@@ -72,6 +73,8 @@ public final class LiveSession {
     this.state = state;
     this.stream =
         new EventStream(state.info, project.options.listeners, project.host.clock(), threads);
+    Optional.ofNullable(project.options.tracer)
+        .ifPresent(tracer -> stream.listeners.add(tracer.listener(() -> state.trace)));
     var questions =
         new Questions(
             config.approver != null || config.answersLater
@@ -139,15 +142,18 @@ public final class LiveSession {
 
   public CompletableFuture<Outcome> send(String words, String attached)
       throws InterruptedException {
+    joinCallersTrace();
     return forProgram(errands.run(() -> intake.prompt(words, attached)), () -> interrupt(true));
   }
 
   public CompletableFuture<Outcome> delegate(String agent, String task)
       throws InterruptedException {
+    joinCallersTrace();
     return forProgram(errands.run(() -> intake.delegate(agent, task)));
   }
 
   public CompletableFuture<Outcome> fork(String task) throws InterruptedException {
+    joinCallersTrace();
     return forProgram(errands.run(() -> intake.fork(task)));
   }
 
@@ -168,6 +174,7 @@ public final class LiveSession {
   public CompletableFuture<Outcome> startOnce(
       AgentDefinition agent, String words, String task, String id, long inputModified)
       throws InterruptedException {
+    joinCallersTrace();
     try {
       return forProgram(
           errands.run(
@@ -182,8 +189,26 @@ public final class LiveSession {
     }
   }
 
-  /** The task as plain data, with every limit that it inherits. */
-  public AgentTask task(String agent, String task) throws InterruptedException {
+  private void joinCallersTrace() {
+    Tracer tracer = project.options.tracer;
+    if (tracer != null && !state.folder.isJoined()) {
+      state.trace = tracer.current();
+    }
+  }
+
+  /**
+   * What {@link #startOnce} would run, as plain data with every limit that it inherits.
+   *
+   * @param pool names the spending that it shares its budget with, or null
+   */
+  public AgentTask task(
+      AgentDefinition agent,
+      String words,
+      String task,
+      String id,
+      long inputModified,
+      @Nullable String pool)
+      throws InterruptedException {
     if (project.options.hooks.stream().anyMatch(Hook::isGuard)
         || main.scope.skillEffects().hooksInForce().anyMatch(Hook::isGuard)) {
       throw new DeputyException(
@@ -194,6 +219,7 @@ public final class LiveSession {
           intake.open();
           return true;
         });
+    joinCallersTrace();
     RunSpec spec = main.scope.spec();
     var limits =
         new TaskLimits(
@@ -201,11 +227,16 @@ public final class LiveSession {
             state.mode,
             Stream.concat(project.options.allow.stream(), state.allowed.stream()).toList(),
             spec.agent(),
-            spec.model());
+            spec.model(),
+            project.machineRestrictions(),
+            project.withoutKeys(words),
+            inputModified,
+            pool,
+            state.trace);
     return new AgentTask(
         state.info.id(),
-        "a" + Disk.randomId(),
-        project.catalog(System.nanoTime()).get(agent),
+        id,
+        agent,
         project.withoutKeys(task),
         Json.tree(limits),
         state.account.remaining());
@@ -452,6 +483,15 @@ public final class LiveSession {
    */
   public void close(String reason) {
     shutdown.run(Stop.INTERRUPTED, Duration.ZERO, reason);
+  }
+
+  /** Sets what is done first when it closes. */
+  public void whenClosing(Runnable step) {
+    shutdown.beginWith(step);
+  }
+
+  public boolean isClosing() {
+    return shutdown.hasBegun();
   }
 
   public void suspend(Duration grace) {

@@ -234,7 +234,9 @@ final class RunLifecycle implements Runnable {
       parts.hooks().abandonAsync();
       parts.toolbox().close();
     }
-    return draft == null || project.worktrees().removeIfUntouched(draft)
+    return draft == null
+            || agent.scope.sessionFolder().hasLost(agent.info.id())
+            || project.worktrees().removeIfUntouched(draft)
         ? null
         : draft.describe(project.worktrees().progress(draft));
   }

@@ -7,6 +7,7 @@ import dev.deputy.base.Json;
 import dev.deputy.base.SessionInfo;
 import dev.deputy.definition.AgentDefinition;
 import dev.deputy.event.AgentInfo;
+import dev.deputy.event.Outcome;
 import dev.deputy.event.Tally;
 import dev.deputy.journal.Entry;
 import dev.deputy.journal.SessionFolder;
@@ -23,7 +24,11 @@ import dev.deputy.spi.AgentTask;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolResult;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a session in its folder: new, from its journal, or on a worker for a task. */
@@ -36,16 +41,22 @@ public final class SessionOpener {
   }
 
   /**
-   * The session of a task, as far as its worker needs it. The main journal stays with the session
-   * itself.
+   * Opens a task's session, as far as a worker needs it, and starts the task. The main journal
+   * stays with the session itself.
+   *
+   * @param opened gets the session, and must close it
    */
-  public static LiveSession openFor(AgentTask task, Project project) {
+  public static CompletableFuture<Outcome> start(
+      AgentTask task, Project project, Consumer<LiveSession> opened) throws InterruptedException {
     TaskLimits inherited = Json.read(task.limits(), TaskLimits.class);
     var config = new SessionConfig();
     config.mode = inherited.mode();
     config.budget = task.budget();
     config.allow.addAll(inherited.allow());
-    return open(project, project.sessions.join(task.session()), config, inherited);
+    LiveSession session = open(project, project.sessions.join(task.session()), config, inherited);
+    opened.accept(session);
+    return session.startOnce(
+        task.agent(), inherited.words(), task.task(), task.agentId(), inherited.inputModified());
   }
 
   private static LiveSession open(
@@ -56,7 +67,15 @@ public final class SessionOpener {
           new JournalLog(
               folder.openJournal(AgentInfo.MAIN, shared.host.clock()), shared::withoutKeys);
       Entry.RunLimits earlier = task != null ? task.limits() : log.read(Transcript::limits);
-      project = shared.restrictedBy(requireNonNullElse(earlier.project(), ProjectLimits.NONE));
+      List<ProjectLimits.Given> lacking =
+          new ArrayList<>(task == null ? List.of() : task.machine());
+      if (task != null) {
+        lacking.removeAll(shared.machineRestrictions());
+      }
+      project =
+          shared.restrictedBy(
+              requireNonNullElse(earlier.project(), ProjectLimits.NONE)
+                  .keeping(new ProjectLimits(lacking, null, List.of(), false, false)));
       project.checkWithheld();
       if (folder.isCopy()) {
         leaveUnfinishedWork(log);
@@ -85,6 +104,10 @@ public final class SessionOpener {
       var state =
           new SessionState(
               project, new SessionInfo(folder.id(), config.value), folder, limits, account);
+      if (task != null) {
+        state.trace = task.trace();
+        Optional.ofNullable(task.pool()).map(folder::spending).ifPresent(account::share);
+      }
       RunSpec spec =
           task != null
               ? Resolver.resolve(

@@ -45,6 +45,12 @@ final class SessionState {
   volatile List<String> userWords = List.of();
   volatile AgentQuota quota;
 
+  /** Where the run that starts next belongs in a trace. */
+  volatile @Nullable String trace;
+
+  /** Marks its processes. Workers on one machine share a session, and must not end each other's. */
+  final String processMark;
+
   private final Project project;
   private PermissionMode modeBeforePlan = PermissionMode.DEFAULT;
 
@@ -57,6 +63,7 @@ final class SessionState {
     this.project = project;
     this.info = info;
     this.folder = folder;
+    this.processMark = info.id() + (folder.isJoined() ? "-" + Disk.randomId() : "");
     this.limits = limits;
     this.account = account;
     this.cwd = limits.cwd() == null ? project.cwd : Project.existingFolder(limits.cwd());

@@ -14,6 +14,7 @@ final class Shutdown {
   private final Agent main;
   private final Intake intake;
   private final Runnable release;
+  private volatile Runnable first = () -> {};
   private final AtomicBoolean closing = new AtomicBoolean();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
@@ -29,10 +30,20 @@ final class Shutdown {
     this.release = release;
   }
 
+  /** Sets what is done first, when it begins. */
+  void beginWith(Runnable step) {
+    first = step;
+  }
+
+  boolean hasBegun() {
+    return closing.get();
+  }
+
   /** A second caller waits for the first, so that an exit never overtakes the clean-up. */
   void run(Cancellation.Stop why, Duration grace, String reason) {
     boolean busy = main.run != null || !main.children.isEmpty();
     if (!closing.getAndSet(true)) {
+      first.run();
       CompletableFuture<Void> quiet = commands.submit(new Command.Close(why));
       Runnable cleanUp = () -> cleanUp(quiet, why, grace, busy, reason);
       // One of the session's own threads, as in a listener or a tool, cannot wait for itself.
@@ -76,7 +87,7 @@ final class Shutdown {
       if (wasBusy && main.scope.hasStartedProcesses()) {
         parts.shell().sweep();
       }
-      if (intake.isOpen()) {
+      if (intake.isOpen() && !main.scope.sessionFolder().isJoined()) {
         parts.hooks().fire("SessionEnd", reason, () -> Json.object("reason", reason));
       }
     } catch (InterruptedException e) {

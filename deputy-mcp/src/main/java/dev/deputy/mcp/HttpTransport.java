@@ -34,7 +34,7 @@ final class HttpTransport implements Transport {
       throws IOException, InterruptedException {
     boolean opens = Json.text(message, "method").equals("initialize");
     Map<String, String> headers = opens ? given : inSession(given);
-    var events = new EventStream();
+    var events = new ServerEvents();
     try (Response response = site.call("POST", site.url, message, headers)) {
       if (!response.isSuccessful()) {
         throw refusal(response, headers.containsKey(SESSION));
@@ -42,7 +42,7 @@ final class HttpTransport implements Transport {
       if (opens) {
         session = response.header(SESSION);
       }
-      if (EventStream.isIn(response)) {
+      if (ServerEvents.isIn(response)) {
         read(response, events, () -> inbox.awaits(message));
       } else {
         inbox.receive(response.peekBody(Inbox.MAX_MESSAGE_BYTES).string());
@@ -73,7 +73,7 @@ final class HttpTransport implements Transport {
 
   @Override
   public void listen(Map<String, String> given) throws InterruptedException {
-    var events = new EventStream();
+    var events = new ServerEvents();
     Map<String, String> headers = inSession(given);
     for (int faults = 0; faults < MAX_FAULTS; headers = events.resume(headers)) {
       try {
@@ -88,17 +88,17 @@ final class HttpTransport implements Transport {
   }
 
   /** False if the server offers no stream. */
-  private boolean get(Map<String, String> headers, EventStream events, BooleanSupplier wanted)
+  private boolean get(Map<String, String> headers, ServerEvents events, BooleanSupplier wanted)
       throws IOException {
     try (Response response = site.call("GET", site.url, null, headers)) {
-      if (EventStream.isIn(response)) {
+      if (ServerEvents.isIn(response)) {
         read(response, events, wanted);
       }
-      return EventStream.isIn(response);
+      return ServerEvents.isIn(response);
     }
   }
 
-  private void read(Response response, EventStream events, BooleanSupplier wanted)
+  private void read(Response response, ServerEvents events, BooleanSupplier wanted)
       throws IOException {
     try {
       events.read(response.body().source(), wanted, (type, data) -> inbox.receive(data));

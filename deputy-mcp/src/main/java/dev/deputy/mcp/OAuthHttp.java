@@ -67,7 +67,7 @@ record OAuthHttp(McpConnection.Surroundings surroundings) {
           .toMultimap()
           .forEach((name, values) -> answer.setHeader(name, values.toArray(String[]::new)));
       answer.setBody(
-          response.isSuccessful() && EventStream.isIn(response)
+          response.isSuccessful() && ServerEvents.isIn(response)
               ? ""
               : response.peekBody(MAX_BYTES).string());
       return answer;

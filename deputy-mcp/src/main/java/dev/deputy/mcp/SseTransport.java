@@ -27,11 +27,11 @@ final class SseTransport implements Transport {
   private void read() {
     String ending = "the server closed its stream";
     try (Response response = site.call("GET", site.url, null, Map.of())) {
-      if (!EventStream.isIn(response)) {
+      if (!ServerEvents.isIn(response)) {
         throw new IOException(
             Site.complaint(response) + " If it is a newer server, set its type to http.");
       }
-      new EventStream()
+      new ServerEvents()
           .read(
               response.body().source(),
               () -> true,

@@ -1,20 +1,28 @@
 package dev.deputy.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
+import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.event.Event;
 import dev.deputy.spi.AgentTask;
+import dev.deputy.spi.Cluster;
+import dev.deputy.temporal.Temporal;
 import dev.deputy.testkit.Script;
+import dev.deputy.testkit.TemporalServer;
 import dev.deputy.tool.PermissionMode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -59,7 +67,23 @@ class GuardMatrixTest extends EngineTest {
     LIBRARY,
     BATCH,
     WORKER,
+    TEMPORAL,
     FORKED_SKILL
+  }
+
+  @AutoClose static TemporalServer temporal;
+
+  private static final Batch BATCH =
+      Batch.ofFiles("w", ".claude/agents/w.md", "{{path}}", Path.of("results.jsonl"));
+
+  private static String temporalAddress() {
+    try {
+      temporal = temporal == null ? new TemporalServer().start() : temporal;
+    } catch (IOException missing) {
+      assumeTrue(System.getenv("DEPUTY_CI") != null, "temporal is not installed");
+      throw new UncheckedIOException(missing);
+    }
+    return temporal.address();
   }
 
   static Stream<Arguments> rows() {
@@ -141,7 +165,7 @@ class GuardMatrixTest extends EngineTest {
         bench.write(".claude/skills/s/SKILL.md", "---\ncontext: fork\nagent: w\n---\nWork");
         main.calls("Skill", Map.of("skill", "s"));
       }
-      case MENTION, LIBRARY, BATCH, WORKER -> {}
+      case MENTION, LIBRARY, BATCH, WORKER, TEMPORAL -> {}
     }
     tries(worker);
     main.says("ok");
@@ -155,11 +179,17 @@ class GuardMatrixTest extends EngineTest {
         String sent = Json.write(session.task("w", "x"));
         elsewhere.start(Json.read(Json.parse(sent), AgentTask.class)).get();
       }
+    } else if (launch == Launch.TEMPORAL) {
+      bench.env().put("TEMPORAL_TASK_QUEUE", Disk.randomId());
+      try (Deputy origin = builder.build();
+          Deputy home = bench.builder().build();
+          Cluster cluster = Temporal.connect(temporalAddress(), bench.host(), unused -> {})) {
+        cluster.work(home, unused -> bypassing().build(), 1);
+        origin.map(BATCH, cluster.runner(origin, Json.object()), unused -> {});
+      }
     } else if (launch == Launch.BATCH) {
       try (Deputy deputy = builder.build()) {
-        deputy.map(
-            Batch.ofFiles("w", ".claude/agents/w.md", "{{path}}", Path.of("results.jsonl")),
-            unused -> {});
+        deputy.map(BATCH, unused -> {});
       }
     } else {
       bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");

@@ -8,6 +8,7 @@ import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.cli.io.Arguments;
 import dev.deputy.cli.io.Describe;
+import dev.deputy.cli.io.JsonRpc;
 import dev.deputy.cli.io.OnSignal;
 import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
@@ -30,7 +31,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.NullNode;
 
 /**
  * {@code deputy mcp serve}: each agent is a tool, and each call a session of its own. It speaks
@@ -44,20 +44,17 @@ public final class McpServer {
 
   private static final List<String> VERSIONS =
       List.of("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05");
-  private static final int PARSE_ERROR = -32700;
-  private static final int UNKNOWN_METHOD = -32601;
-  private static final int INVALID_PARAMS = -32602;
 
   private static final int HEARTBEAT_SECONDS = 5;
 
   private final Deputy deputy;
-  private final Stdio io;
+  private final JsonRpc rpc;
   private final Map<JsonNode, Thread> calls = new ConcurrentHashMap<>();
   private final Semaphore slots;
 
   private McpServer(Deputy deputy, Stdio io) {
     this.deputy = deputy;
-    this.io = io;
+    this.rpc = new JsonRpc(io);
     slots = new Semaphore(io.host().number("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 20, 1), true);
   }
 
@@ -66,23 +63,19 @@ public final class McpServer {
     try (Deputy deputy =
             Setup.builder(arguments, io).listener(new Progress(arguments, io, false)).build();
         var _ = OnSignal.thenExit(deputy::close)) {
-      JsonLines.read(io, new McpServer(deputy, io)::receive);
+      var server = new McpServer(deputy, io);
+      server.rpc.serve(server::receive);
       return 0;
     }
   }
 
-  private void receive(JsonNode message) {
-    JsonNode id = message.path("id");
-    JsonNode params = message.path("params");
-    String method = Json.text(message, "method");
-    if (!message.isObject()) {
-      fail(NullNode.getInstance(), PARSE_ERROR, "A line is not a JSON object.");
-    } else if (method.equals("notifications/cancelled")) {
+  private void receive(String method, JsonNode params, JsonNode id) {
+    if (method.equals("notifications/cancelled")) {
       Optional.ofNullable(calls.get(params.path("requestId"))).ifPresent(Thread::interrupt);
-    } else if (!id.isMissingNode() && !method.isEmpty()) {
+    } else if (!id.isMissingNode()) {
       switch (method) {
         case "initialize" ->
-            reply(
+            rpc.reply(
                 id,
                 Json.object(
                     "protocolVersion",
@@ -93,9 +86,9 @@ public final class McpServer {
                     Json.object("tools", Json.object()),
                     "serverInfo",
                     Json.object("name", "deputy", "version", Version.NUMBER)));
-        case "ping" -> reply(id, Json.object());
+        case "ping" -> rpc.reply(id, Json.object());
         case "tools/list" ->
-            reply(
+            rpc.reply(
                 id,
                 Json.object(
                     "tools",
@@ -117,7 +110,7 @@ public final class McpServer {
           calls.put(id, call);
           call.start();
         }
-        default -> fail(id, UNKNOWN_METHOD, "There is no method " + method + ".");
+        default -> rpc.fail(id, JsonRpc.UNKNOWN_METHOD, "There is no method " + method + ".");
       }
     }
   }
@@ -139,9 +132,9 @@ public final class McpServer {
               .findFirst()
               .orElse(null);
       if (agent == null) {
-        fail(id, INVALID_PARAMS, "There is no tool " + Json.text(params, "name") + ".");
+        rpc.fail(id, JsonRpc.INVALID_PARAMS, "There is no tool " + Json.text(params, "name") + ".");
       } else {
-        reply(
+        rpc.reply(
             id,
             delegate(
                 agent,
@@ -151,7 +144,7 @@ public final class McpServer {
     } catch (InterruptedException cancelled) {
       /* a cancelled request gets no reply */
     } catch (RuntimeException e) {
-      reply(id, result(true, null, DeputyException.describe(e)));
+      rpc.reply(id, result(true, null, DeputyException.describe(e)));
     } finally {
       calls.remove(id);
     }
@@ -164,20 +157,15 @@ public final class McpServer {
         step -> {
           synchronized (steps) {
             if (!token.isMissingNode()) {
-              io.emit(
+              rpc.notify(
+                  "notifications/progress",
                   Json.object(
-                      "jsonrpc",
-                      "2.0",
-                      "method",
-                      "notifications/progress",
-                      "params",
-                      Json.object(
-                          "progressToken",
-                          token,
-                          "progress",
-                          steps.incrementAndGet(),
-                          "message",
-                          step)));
+                      "progressToken",
+                      token,
+                      "progress",
+                      steps.incrementAndGet(),
+                      "message",
+                      step));
             }
           }
         };
@@ -235,15 +223,5 @@ public final class McpServer {
         output != null && output.isObject() ? output : null,
         "isError",
         error);
-  }
-
-  private void reply(JsonNode id, JsonNode result) {
-    io.emit(Json.object("jsonrpc", "2.0", "id", id, "result", result));
-  }
-
-  private void fail(JsonNode id, int code, String message) {
-    io.emit(
-        Json.object(
-            "jsonrpc", "2.0", "id", id, "error", Json.object("code", code, "message", message)));
   }
 }

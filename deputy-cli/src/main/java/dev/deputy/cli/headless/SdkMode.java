@@ -8,10 +8,11 @@ import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
 import dev.deputy.base.DeputyException;
-import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.cli.io.Arguments;
+import dev.deputy.cli.io.Attachments;
 import dev.deputy.cli.io.Flag;
+import dev.deputy.cli.io.JsonLines;
 import dev.deputy.cli.io.OnSignal;
 import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
@@ -23,7 +24,6 @@ import dev.deputy.event.ContextUse;
 import dev.deputy.event.Outcome;
 import dev.deputy.tool.PermissionMode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Base64;
 import java.util.List;
 import java.util.StringJoiner;
@@ -155,7 +155,6 @@ public final class SdkMode {
     io.emit(result.of(outcome, current == null ? "" : current.session.id()));
   }
 
-  /** A picture or document is saved where agents may read it. */
   private static String prompt(JsonNode content, Session session) throws IOException {
     var text = new StringJoiner("\n\n");
     for (JsonNode block : content.isArray() ? content : List.of(Json.object("text", content))) {
@@ -167,10 +166,7 @@ public final class SdkMode {
             Json.text(source, "type").equals("base64")
                 ? Base64.getMimeDecoder().decode(Json.text(source, "data"))
                 : Json.text(source, "data").getBytes(UTF_8);
-        text.add(
-            "[Attached: "
-                + Files.write(session.folder().resolve("output").resolve(Disk.randomId()), bytes)
-                + ". Open it with Read.]");
+        text.add(Attachments.save(bytes, session));
       } else {
         throw new IOException("A message can hold only text, and pictures or documents as data.");
       }

@@ -2,15 +2,19 @@ package dev.deputy.cli.io;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Host;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
+import dev.deputy.base.TextFile;
 import dev.deputy.event.Outcome;
 import dev.deputy.model.Block;
 import dev.deputy.model.Usage;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -99,5 +103,14 @@ public final class Describe {
         .truncatedTo(ChronoUnit.MINUTES)
         .toString()
         .replace('T', ' ');
+  }
+
+  /** What a file holds, for a preview of its change; or why that is not known. */
+  public static String currentText(Path file) {
+    try {
+      return Files.exists(file) ? TextFile.read(file, 64 << 20).text() : "";
+    } catch (IOException e) {
+      return "(" + DeputyException.describe(e) + ")";
+    }
   }
 }

@@ -71,7 +71,14 @@ public enum Flag {
   SEPARATOR("--separator", "CHAR", "What the rows' cells are separated by, such as ';' or tab"),
   HEADER_ROW("--header-row", "N", "The line or row that names the columns"),
   ENCODING("--encoding", "NAME", "The rows' encoding, such as windows-1250"),
-  JOBS("--jobs", "N", "How many items run at once; default 8"),
+  JOBS(
+      "--jobs",
+      "N",
+      "How many items run at once; default 8. With map --temporal, how many are handed out at once; default 200"),
+  TEMPORAL(
+      "--temporal",
+      "[HOST:PORT]",
+      "Share the batch with workers through this Temporal server; default TEMPORAL_ADDRESS"),
   RESTART("--restart", "", "Forget earlier progress, and do every item again"),
   SESSION("--session", "ID", "That session, in place of this folder's latest"),
   RUNS("--runs", "N", "Run each case this often"),

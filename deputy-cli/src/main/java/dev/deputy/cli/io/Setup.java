@@ -9,6 +9,8 @@ import dev.deputy.base.SettingSource;
 import dev.deputy.base.TextFile;
 import dev.deputy.definition.Budget;
 import dev.deputy.model.Effort;
+import dev.deputy.spi.Modules;
+import dev.deputy.spi.Tracer;
 import dev.deputy.tool.PermissionMode;
 import dev.deputy.tool.ToolNames;
 import java.io.IOException;
@@ -39,6 +41,12 @@ public final class Setup {
             .project(cwd)
             .trust(arguments.has(Flag.TRUST))
             .keepSessions(!arguments.has(Flag.NO_PERSISTENCE));
+    // Only the process's own environment counts, so no project's settings can turn traces on.
+    if (io.host().variable("OTEL_EXPORTER_OTLP_ENDPOINT") != null
+        || io.host().variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != null) {
+      Modules.find(Tracer.Factory.class)
+          .ifPresent(factory -> builder.tracer(factory.exporting(io.host(), io::warn)));
+    }
     arguments.get(Flag.MODEL).ifPresent(builder::model);
     arguments
         .all(Flag.FALLBACK_MODEL)

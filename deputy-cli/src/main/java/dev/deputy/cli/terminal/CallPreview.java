@@ -4,13 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
-import dev.deputy.base.TextFile;
+import dev.deputy.cli.io.Describe;
 import dev.deputy.model.Block;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +35,7 @@ final class CallPreview {
           diff(
               input,
               cwd,
-              current(Path.of(Json.text(input, "file_path"))),
+              Describe.currentText(Path.of(Json.text(input, "file_path"))),
               Json.text(input, "content"));
       default ->
           input
@@ -58,20 +55,13 @@ final class CallPreview {
 
   /** In the file if the text is found there, for line numbers and context. */
   private static List<AttributedString> edit(JsonNode input, Path cwd) {
-    String before = current(Path.of(Json.text(input, "file_path"))).replace("\r\n", "\n");
+    String before =
+        Describe.currentText(Path.of(Json.text(input, "file_path"))).replace("\r\n", "\n");
     String old = Json.text(input, "old_string");
     String fresh = Json.text(input, "new_string");
     return !old.isEmpty() && before.contains(old)
         ? diff(input, cwd, before, before.replace(old, fresh))
         : diff(input, cwd, old, fresh);
-  }
-
-  private static String current(Path file) {
-    try {
-      return Files.exists(file) ? TextFile.read(file, 64 << 20).text() : "";
-    } catch (IOException e) {
-      return "(" + DeputyException.describe(e) + ")";
-    }
   }
 
   private static List<AttributedString> diff(

@@ -2,7 +2,7 @@ package dev.deputy.tools.files;
 
 import dev.deputy.base.DeputyException;
 import dev.deputy.spi.Documents;
-import dev.deputy.util.Modules;
+import dev.deputy.spi.Modules;
 import java.nio.file.Path;
 
 /** Finds the optional module that reads and writes documents. */

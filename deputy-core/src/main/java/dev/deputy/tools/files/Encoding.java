@@ -8,7 +8,7 @@ import dev.deputy.base.DeputyException;
 import dev.deputy.base.Text;
 import dev.deputy.base.TextFile;
 import dev.deputy.spi.Documents;
-import dev.deputy.util.Modules;
+import dev.deputy.spi.Modules;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;

@@ -1,4 +1,4 @@
-package dev.deputy.util;
+package dev.deputy.spi;
 
 import dev.deputy.base.Disk;
 import java.io.UncheckedIOException;

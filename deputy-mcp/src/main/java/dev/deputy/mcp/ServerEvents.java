@@ -10,7 +10,7 @@ import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /** Reads server-sent events, and keeps what resuming their stream takes. */
-final class EventStream {
+final class ServerEvents {
   /** Takes an event's type and data. */
   interface Handler {
     void accept(String type, String data) throws IOException;

@@ -1,22 +1,21 @@
-package dev.deputy.cli.headless;
+package dev.deputy.cli.io;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.deputy.base.Json;
 import dev.deputy.base.TextFile;
-import dev.deputy.cli.io.Stdio;
 import java.io.IOException;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
 /** Messages from a program on standard input, one JSON object a line. */
-final class JsonLines {
+public final class JsonLines {
   private static final long MAX_BYTES = 64 << 20;
 
   private JsonLines() {}
 
   /** Hands over each line until the input ends. One that is not JSON comes as a missing node. */
-  static void read(Stdio io, Consumer<JsonNode> messages) throws IOException {
+  public static void read(Stdio io, Consumer<JsonNode> messages) throws IOException {
     okio.BufferedSource in = okio.Okio.buffer(okio.Okio.source(io.in()));
     while (!in.exhausted()) {
       if (in.indexOf((byte) '\n', 0, MAX_BYTES) < 0 && in.request(MAX_BYTES)) {
