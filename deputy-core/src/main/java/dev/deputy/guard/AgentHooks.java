@@ -118,7 +118,10 @@ public final class AgentHooks implements Hooks {
 
   @Override
   public void abandonAsync() {
-    async.abandon();
+    async.abandon().stream()
+        .filter(unused -> scope.info().isMain())
+        .forEach(
+            hook -> events.noticeOnce(hook.label() + " had not finished when the session ended."));
   }
 
   private Stream<Hook> applying(String event) {

@@ -1,10 +1,14 @@
 package dev.deputy.guard;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.deputy.base.Json;
 import dev.deputy.hook.Hook;
 import dev.deputy.hook.HookResult;
 import dev.deputy.ports.AgentLog;
 import dev.deputy.ports.Hooks;
 import dev.deputy.util.Mutex;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -75,7 +79,12 @@ public final class AsyncHooks {
     if (hook.wakes()
         && said.block() != null
         && (!atStop || wakesAtStop.incrementAndGet() <= maxWakes)) {
-      log.note(atStop ? Hooks.STOP_NOTE : "hook", hook.label() + " says:\n" + said.block());
+      log.note(
+          atStop ? Hooks.STOP_NOTE : "hook",
+          requireNonNullElse(
+                  Json.text(hook.handler().path("rewakeMessage")), hook.label() + " says:")
+              + "\n"
+              + said.block());
       if (canBeWoken.getAsBoolean()) {
         wake.run();
       }
@@ -95,12 +104,13 @@ public final class AsyncHooks {
     }
   }
 
-  /** Those that still run may finish, but nobody is left to hear them. */
-  void abandon() {
-    delivery.hold(
+  /** From now on, those that still run are not heard. Gives them. */
+  List<Hook> abandon() {
+    return delivery.hold(
         () -> {
+          List<Hook> left = List.copyOf(running.values());
           running.clear();
-          return true;
+          return left;
         });
   }
 }

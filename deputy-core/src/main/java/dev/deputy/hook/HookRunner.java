@@ -196,7 +196,9 @@ public record HookRunner(
               + ") "
               + Text.line(err, 300));
     }
-    boolean claimsJson = out.startsWith("{") && out.endsWith("}");
+    // A guard's verdict that broke off must not pass for plain text.
+    boolean claimsJson =
+        out.startsWith("{") && (out.endsWith("}") || (hook.isGuard() && out.contains("ecision\"")));
     JsonNode json = claimsJson ? Json.parseOrMissing(out) : MissingNode.getInstance();
     // Interpreters exit with 1 or 2 when their script is not there.
     boolean scriptMissing =

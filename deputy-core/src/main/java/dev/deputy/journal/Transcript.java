@@ -60,11 +60,17 @@ public final class Transcript {
     public final Set<String> delegatedTo = new HashSet<>();
 
     private final Map<String, Integer> notes = new HashMap<>();
+    private final Map<String, Integer> notesAtLastCall = new HashMap<>();
     private final Map<String, Integer> turnOfNote = new HashMap<>();
 
     /** How often the runtime has sent a note about this. */
     public int notes(String about) {
       return notes.getOrDefault(about, 0);
+    }
+
+    /** How often it has, since the agent last made a call. */
+    public int notesInARow(String about) {
+      return notes(about) - notesAtLastCall.getOrDefault(about, 0);
     }
 
     /** Whether the last note about this came within so many turns. */
@@ -284,6 +290,7 @@ public final class Transcript {
               Mail.Kind.REPORT, spawned.child(), Block.textOf(answered.result().content()), null));
     }
     run.tally = run.tally.plus(answered.tally());
+    run.notesAtLastCall.putAll(run.notes);
     run.report = "";
     awaitsReply = true;
   }

@@ -148,13 +148,21 @@ public record EndCheck(
       return Optional.of(new Stop(Reason.HOOK, said.halt()));
     }
     String more = (requireNonNullElse(said.block(), "") + "\n" + said.context()).strip();
-    return more.isEmpty()
-        ? Optional.of(new Stop(Reason.COMPLETED, remark))
-        : sendBack(
-            Hooks.STOP_NOTE,
-            variables.maxStopHookBlocks(),
-            "A hook says that you are not done:\n" + more,
-            new Stop(Reason.HOOK, "a Stop hook still objects: " + more));
+    if (more.isEmpty()) {
+      return Optional.of(new Stop(Reason.COMPLETED, remark));
+    }
+    int cap = variables.maxStopHookBlocks();
+    if (log.read(transcript -> transcript.run().notesInARow(Hooks.STOP_NOTE)) >= cap) {
+      return Optional.of(
+          new Stop(
+              Reason.HOOK,
+              "a Stop hook still objects, after "
+                  + cap
+                  + " rounds without a call (CLAUDE_CODE_STOP_HOOK_BLOCK_CAP): "
+                  + more));
+    }
+    log.note(Hooks.STOP_NOTE, "A hook says that you are not done:\n" + more);
+    return Optional.empty();
   }
 
   /** Gives the ending instead once the agent has been told this often. */

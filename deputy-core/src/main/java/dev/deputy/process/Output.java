@@ -1,15 +1,24 @@
 package dev.deputy.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.deputy.base.Text;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** A job's output file, of which only the two ends are ever held in memory. */
 public final class Output {
+  private static final int SEARCHED_BYTES = 4 << 20;
+  private static final int MAX_ERRORS = 20;
+  private static final List<String> SIGNS_OF_ERROR =
+      List.of("rror", "ERR", "FAIL", "ailed", "xception", "not ok", "tion fault", "panic", "atal");
+
   private Output() {}
 
   /** The whole output if it fits in this many bytes, else its two ends. */
@@ -36,5 +45,27 @@ public final class Output {
     in.seek(from);
     in.readFully(bytes);
     return new String(bytes, UTF_8);
+  }
+
+  /**
+   * The first lines that look like errors, among those that this text lacks. Only the start of a
+   * huge output is searched.
+   */
+  public static String errorsMissingFrom(String shown, Path file) throws IOException {
+    String text = ends(file, 0, Math.min(file.toFile().length(), SEARCHED_BYTES), SEARCHED_BYTES);
+    SortedSet<Integer> starts = new TreeSet<>();
+    for (String sign : SIGNS_OF_ERROR) {
+      for (int at = text.indexOf(sign), found = 0;
+          at >= 0 && found < 10 * MAX_ERRORS;
+          at = text.indexOf(sign, at + 1), found++) {
+        starts.add(text.lastIndexOf('\n', at) + 1);
+      }
+    }
+    return starts.stream()
+        .map(start -> text.substring(start, Math.min(text.length(), start + 300)).split("\n", 2)[0])
+        .distinct()
+        .filter(line -> !shown.contains(line))
+        .limit(MAX_ERRORS)
+        .collect(joining("\n"));
   }
 }

@@ -87,7 +87,7 @@ public record Skill(String name, Origin origin, Path folder, FrontMatter header,
   }
 
   public boolean isForModel() {
-    return !isOn("disable-model-invocation");
+    return !isOn("disable-model-invocation") && !isOn("hide-from-slash-command-tool");
   }
 
   public boolean isForUser() {

@@ -203,4 +203,26 @@ class HookContractTest extends EngineTest {
     bench.run(bypassing(), "Go");
     assertThat(bench.notices().lines().filter(line -> line.contains("exited with 1"))).hasSize(1);
   }
+
+  @Test
+  void aLoopGoesOnPastTheCapWhileTheAgentWorks() throws Exception {
+    hooks("Stop", Map.of("command", "[ $(wc -l < rounds) -ge 12 ] || exit 2"));
+    model
+        .agent("main")
+        .then(
+            request ->
+                request.messages().getLast().results().isEmpty()
+                    ? Script.reply(Script.call("Bash", command("echo >> rounds; wc -l rounds")))
+                    : Script.text("round done"));
+    assertThat(bench.run(bypassing(), "Go").completed()).isTrue();
+    assertThat(bench.read("rounds")).hasSize(12);
+  }
+
+  @Test
+  void aGuardWhoseVerdictBreaksOffBlocks() throws Exception {
+    hooks("PreToolUse", Map.of("command", "echo '{\"decision\": \"block\"'"));
+    model.agent("main").calls("Bash", command("touch ran")).says("ok");
+    bench.run(bypassing(), "Go");
+    assertThat(bench.path("ran")).doesNotExist();
+  }
 }

@@ -18,6 +18,10 @@ final class ClassRun {
       Pattern.compile(
           "(\\\\[wWdDsS]|\\\\[^\\w]|\\[\\^?(?:\\\\.|[^\\\\\\[\\]])++]|[^\\\\()\\[|^$?*+{}])(?:([?*+])|\\{(\\d{1,4})(,\\d*)?})?[?+]?|\\\\[bB](?![?*{])|[$^](?![?*{])");
 
+  private static final Pattern PLAIN_GROUP =
+      Pattern.compile(
+          "\\((?:\\?:|(?!\\?))([^()|]+)\\)(?>\\{([1-9]\\d?)(,\\d*)?}|(\\+)|)(?![?*+{])");
+
   /** One place in the row. */
   private record Step(String atom, boolean repeats, boolean optional) {}
 
@@ -34,7 +38,8 @@ final class ClassRun {
    * Null if some alternative has no such row. The pattern must have no flags of its own, and no
    * escapes but those of classes.
    */
-  static @Nullable ClassRun of(String regex, int flags) {
+  static @Nullable ClassRun of(String written, int flags) {
+    String regex = withoutPlainGroups(written);
     List<List<Step>> rows = new ArrayList<>();
     List<Step> best = List.of();
     List<Step> row = new ArrayList<>();
@@ -65,6 +70,27 @@ final class ClassRun {
                 each -> run.place(each.stream().limit(Long.SIZE / rows.size()).toList(), flags))
         ? run
         : null;
+  }
+
+  /**
+   * Writes out each group that must match and holds no choice. Where it may repeat further, an
+   * empty group ends the row.
+   */
+  private static String withoutPlainGroups(String regex) {
+    return regex.contains("\\(")
+            || regex.contains("\\)")
+            || Pattern.compile("\\[[^]]*[()]").matcher(regex).find()
+        ? regex
+        : PLAIN_GROUP
+            .matcher(regex)
+            .replaceAll(
+                group ->
+                    Matcher.quoteReplacement(
+                        group
+                                .group(1)
+                                .repeat(
+                                    group.group(2) == null ? 1 : Integer.parseInt(group.group(2)))
+                            + (group.group(3) != null || group.group(4) != null ? "()" : "")));
   }
 
   private static long required(List<Step> row) {

@@ -122,7 +122,7 @@ final class FileSearch {
 
   private void scan(byte[] block, int length, boolean last) {
     if (query.multiline) {
-      markSpannedLines(new String(block, 0, length, UTF_8));
+      markSpannedLines(TextFile.unmarked(new String(block, 0, length, UTF_8)));
     }
     // Letters outside ASCII have other bytes in another encoding, so a miss there would prove
     // nothing.
@@ -152,7 +152,13 @@ final class FileSearch {
           end++;
         }
         take(
-            new String(block, at, end - at - (end > at && block[end - 1] == '\r' ? 1 : 0), UTF_8),
+            new String(
+                block,
+                at,
+                end
+                    - at
+                    - (end > at && block[end - 1] == '\r' && !query.pattern.seesReturns() ? 1 : 0),
+                UTF_8),
             candidate <= end);
         at = end + 1;
         if (afterLeft == 0 && candidate > end && query.before == 0) {

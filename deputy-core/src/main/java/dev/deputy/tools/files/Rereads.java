@@ -21,7 +21,7 @@ public final class Rereads {
   private static final String WHOLE = " For the whole text, pass offset 1.]";
 
   /** A page as the model knows it, and the results that it knows it from, by their calls. */
-  private record Known(Page page, Map<String, String> results) {}
+  private record Known(Page page, long bytes, Map<String, String> results) {}
 
   private final Map<Path, Known> known = new ConcurrentHashMap<>();
   private final BiPredicate<String, String> isInHistory;
@@ -36,12 +36,22 @@ public final class Rereads {
   /** For a page from the file's start, which no range was asked for. */
   String describe(Path file, Page page, String callId) {
     String whole = page.describe();
+    long bytes = file.toFile().length();
     Known last = known.get(file);
     boolean knows =
         last != null
             && last.results.entrySet().stream()
                 .allMatch(result -> isInHistory.test(result.getKey(), result.getValue()));
     if (last != null && knows && whole.length() > WORTH_SHORTENING) {
+      if (last.page.equals(page) && last.bytes != bytes && !page.more()) {
+        known.put(file, new Known(page, bytes, last.results));
+        return "[Its text is as you last read it, but it now has "
+            + bytes
+            + " bytes in place of "
+            + last.bytes
+            + ". Its line endings, encoding or formatting have changed."
+            + WHOLE;
+      }
       if (last.page.equals(page)) {
         return "["
             + (page.more() ? "Lines 1 to " + page.last() + " are" : "It is")
@@ -53,11 +63,11 @@ public final class Rereads {
       if (changes.length() * 3 < whole.length()) {
         Map<String, String> results = new HashMap<>(last.results);
         results.put(callId, changes);
-        known.put(file, new Known(page, results));
+        known.put(file, new Known(page, bytes, results));
         return changes;
       }
     }
-    known.put(file, new Known(page, Map.of(callId, whole)));
+    known.put(file, new Known(page, bytes, Map.of(callId, whole)));
     return whole;
   }
 

@@ -23,12 +23,19 @@ final class SearchPattern {
   private final Pattern regex;
   private final List<Needle> literals;
   private final boolean ascii;
+  private final boolean seesReturns;
   private final @Nullable ClassRun classes;
 
   SearchPattern(String source, boolean ignoreCase, boolean multiline) {
 
     this.ascii = source.chars().allMatch(c -> c < 0x80);
     String java = source.replace("(?P<", "(?<").replace("\\<", "\\b").replace("\\>", "\\b");
+    this.seesReturns = source.matches("(?s).*(\\\\r|\\\\x0[dD]|\r).*");
+    // Ripgrep names a script as in \p{Han}.
+    java =
+        java.replaceAll(
+            "(\\\\[pP]\\{)(?!I[sn]|Alpha|Alnum|Upper|Lower|Digit|Space|Punct)([A-Z][a-z]{2,}})",
+            "$1Is$2");
     java =
         Pattern.compile("\\[:([a-z]+):]")
             .matcher(java)
@@ -173,5 +180,10 @@ final class SearchPattern {
 
   boolean isAscii() {
     return ascii;
+  }
+
+  /** Whether it names a carriage return, which otherwise counts as part of the line break. */
+  boolean seesReturns() {
+    return seesReturns;
   }
 }

@@ -179,7 +179,12 @@ public record BashTool(Shell shell, BackgroundCommands background, Host host)
     boolean failed =
         status == null
             || (status != 0 && !(status == 1 && ANSWERS_WITH_ONE.matcher(command).matches()));
+    String errors = cut ? Output.errorsMissingFrom(text, output) : "";
     return ToolResult.of(text, failed)
+        .and(
+            errors.isEmpty()
+                ? ""
+                : "[Lines from the part left out that look like errors:]\n" + Noise.fold(errors))
         .and(
             whole
                 ? ""

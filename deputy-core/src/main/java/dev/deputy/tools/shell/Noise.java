@@ -23,7 +23,10 @@ final class Noise {
   private static final Pattern BACK_TO_START = Pattern.compile("\\r|\\e\\[[01]?G");
   private static final Pattern PROGRESS =
       Pattern.compile(
-          "\\d ?%|\\d/\\d+(?![\\d/])|\\bETA\\b|\\d ?[kKMG]i?B|[\u2800-\u28FF█]|\\e\\[[02]?K");
+          "\\d ?%|(?<![\\d/])\\d+/\\d+(?![\\d/])|\\bETA\\b|\\d ?[kKMG]i?B|[\u2800-\u28FF█]|\\e\\[[02]?K");
+
+  /** Cells of a table. */
+  private static final Pattern ROW = Pattern.compile("[;\t].*[;\t]|,\\S.*,\\S|^\\S+,\\S+$");
 
   private Noise() {}
 
@@ -64,8 +67,7 @@ final class Noise {
         Stream.of(BACK_TO_START.split(line)).filter(state -> !plain(state).isBlank()).toList();
     Map<String, List<String>> alike =
         states.stream()
-            .filter(
-                state -> PROGRESS.matcher(state).find() && !state.matches(".*[;\t].*[;\t].*(?<!m)"))
+            .filter(state -> PROGRESS.matcher(state).find() && !ROW.matcher(plain(state)).find())
             .collect(
                 Collectors.groupingBy(
                     state -> plain(state).replaceAll("\\P{L}|\\b[kKMG]i?B\\b", "")));
