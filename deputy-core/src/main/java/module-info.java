@@ -26,7 +26,7 @@ module dev.deputy {
   exports dev.deputy.stored;
   exports dev.deputy.tool;
 
-  uses dev.deputy.spi.Cluster.Factory;
+  uses dev.deputy.Cluster.Factory;
   uses dev.deputy.spi.Documents;
   uses dev.deputy.spi.Tracer.Factory;
   uses dev.deputy.spi.McpConnection.Factory;

@@ -46,7 +46,7 @@ final class AgentsCommand {
             Files.isDirectory(path) ? SetupCheck.in(path, io.host()) : List.of();
         checks.addAll(
             whole.isEmpty()
-                ? List.of(new SetupCheck(read(path, io).toList(), List.of(), ""))
+                ? List.of(new SetupCheck(read(path, io).toList(), 0, List.of(), ""))
                 : whole);
       }
       return check(checks, arguments, io);
@@ -141,6 +141,15 @@ final class AgentsCommand {
               + " load, "
               + failed
               + " with errors.");
+      int skills = checks.stream().mapToInt(SetupCheck::skills).sum();
+      if (skills > 0 || !faults.isEmpty()) {
+        io.say(
+            "Besides those agents: "
+                + Text.count(skills, "skill")
+                + " loaded, and "
+                + Text.count(faults.size(), "other error")
+                + ".");
+      }
     }
     return failed == 0 && faults.isEmpty() ? 0 : 1;
   }

@@ -1,5 +1,6 @@
 package dev.deputy.cli;
 
+import dev.deputy.Cluster;
 import dev.deputy.Deputy;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
@@ -12,7 +13,6 @@ import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
-import dev.deputy.spi.Cluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;

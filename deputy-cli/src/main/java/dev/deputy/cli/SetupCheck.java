@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * @param losses what would be ignored or missing, apart from the agent files' own problems
  * @param fault why no session could start with it; else empty
  */
-record SetupCheck(List<AgentFile> files, List<String> losses, String fault) {
+record SetupCheck(List<AgentFile> files, int skills, List<String> losses, String fault) {
   private static final int PLUGIN_DEPTH = 5;
 
   static SetupCheck of(DeputyBuilder builder) {
@@ -41,17 +41,18 @@ record SetupCheck(List<AgentFile> files, List<String> losses, String fault) {
               }
             });
     try (Deputy deputy = builder.build()) {
-      deputy.skills();
+      int skills = deputy.skills().size();
       deputy.servers();
       List<String> losses = List.copyOf(notices);
       return new SetupCheck(
           deputy.agents().files().stream()
               .filter(file -> file.origin().source() != Origin.Source.BUILT_IN)
               .toList(),
+          skills,
           losses,
           "");
     } catch (DeputyException e) {
-      return new SetupCheck(List.of(), notices, DeputyException.describe(e));
+      return new SetupCheck(List.of(), 0, notices, DeputyException.describe(e));
     }
   }
 
@@ -79,6 +80,11 @@ record SetupCheck(List<AgentFile> files, List<String> losses, String fault) {
       plugins
           .sorted()
           .forEach(plugin -> checks.add(of(alone.get().settingSources(Set.of()).plugin(plugin))));
+    }
+    List<String> listed =
+        host.home() == null ? List.of() : Deputy.installedPlugins(host).check(folder);
+    if (!listed.isEmpty()) {
+      checks.add(new SetupCheck(List.of(), 0, listed, ""));
     }
     return checks;
   }

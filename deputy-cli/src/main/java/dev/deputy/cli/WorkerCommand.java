@@ -1,5 +1,6 @@
 package dev.deputy.cli;
 
+import dev.deputy.Cluster;
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.base.DeputyException;
@@ -13,7 +14,6 @@ import dev.deputy.cli.io.Progress;
 import dev.deputy.cli.io.Setup;
 import dev.deputy.cli.io.Stdio;
 import dev.deputy.cli.io.UsageException;
-import dev.deputy.spi.Cluster;
 import dev.deputy.spi.Modules;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -22,6 +22,9 @@ final class Benchmark {
     if (all || names.remove("bill")) {
       System.out.println(Bill.table() + "\n");
     }
+    if (names.remove("workers")) {
+      System.out.println(Workers.table(scale) + "\n");
+    }
     if (all || names.remove("library")) {
       System.out.println(InProcess.measure() + "\n");
     }

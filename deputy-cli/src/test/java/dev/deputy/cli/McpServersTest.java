@@ -9,6 +9,7 @@ import dev.deputy.Session;
 import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
+import dev.deputy.definition.ServerStatus;
 import dev.deputy.event.Outcome;
 import dev.deputy.testkit.Script;
 import dev.deputy.tool.PermissionMode;
@@ -236,5 +237,20 @@ class McpServersTest extends ProgramTest {
     assertThat(run("", "mcp", "remove", "mine").status()).isZero();
     assertThat(run("", "mcp", "list").out()).contains("No MCP servers");
     assertThat(bench.path("~/.claude.json")).doesNotExist();
+  }
+
+  @Test
+  void aServerThatClaudeCodeHasTurnedOffStaysOff() throws Exception {
+    bench.write(
+        "~/.claude.json",
+        Json.write(
+            Map.of(
+                "mcpServers",
+                Map.of("off", Map.of("command", "true"), "kept", Map.of("command", "true")),
+                "projects",
+                Map.of(bench.project().toString(), Map.of("disabledMcpServers", List.of("off"))))));
+    try (Deputy deputy = bench.builder().build()) {
+      assertThat(deputy.servers()).extracting(ServerStatus::name).containsExactly("kept");
+    }
   }
 }

@@ -143,6 +143,8 @@ class PluginInstallTest extends ProgramTest {
     bench.write("letters/workflows/a.js", "");
     bench.agent("w", "tools: Read, Monitor");
     bench.write(".claude/settings.json", "{\"hooks\": {\"TeammateIdle\": []}}");
+    offer(
+        "{\"name\": \"java\", \"source\": \"./letters\", \"strict\": false, \"lspServers\": {}}, {\"name\": \"far\", \"source\": {}}");
     Ran check = run("", "agents", "check", ".");
     assertThat(check.out())
         .contains(
@@ -151,7 +153,10 @@ class PluginInstallTest extends ProgramTest {
             "./gone",
             "no Monitor",
             "TeammateIdle",
-            "2 files checked");
+            "2 files checked",
+            "java has LSP",
+            "elsewhere: 1 plugin",
+            "1 skill loaded");
     assertThat(check.status()).isZero();
   }
 }

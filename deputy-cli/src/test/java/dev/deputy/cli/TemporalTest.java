@@ -11,10 +11,15 @@ import dev.deputy.testkit.TemporalServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -28,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Batches on a real Temporal server, with real worker processes. */
 class TemporalTest extends ProgramTest {
   @AutoClose static TemporalServer temporal;
-  private final List<Process> processes = new ArrayList<>();
+  private final Map<Process, BlockingQueue<String>> printed = new HashMap<>();
   private final Semaphore held = new Semaphore(0);
   private final CountDownLatch release = new CountDownLatch(1);
 
@@ -47,7 +52,7 @@ class TemporalTest extends ProgramTest {
 
   @AfterEach
   void endProcesses() {
-    processes.forEach(Process::destroyForcibly);
+    printed.keySet().forEach(Process::destroyForcibly);
   }
 
   private void rows(int count) throws IOException {
@@ -66,7 +71,11 @@ class TemporalTest extends ProgramTest {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .start();
-    processes.add(process);
+    var lines = new LinkedBlockingQueue<String>();
+    printed.put(process, lines);
+    Thread.ofPlatform()
+        .daemon()
+        .start(new FutureTask<>(() -> process.inputReader().lines().allMatch(lines::add)));
     return process;
   }
 
@@ -101,10 +110,12 @@ class TemporalTest extends ProgramTest {
             .toArray(String[]::new));
   }
 
-  private static void awaitLine(Process process, String text) {
-    assertThat(process.inputReader().lines().anyMatch(line -> line.contains(text)))
-        .as(text)
-        .isTrue();
+  private void awaitLine(Process process, String text) throws InterruptedException {
+    for (List<String> seen = new ArrayList<>(List.of("")); !seen.getLast().contains(text); ) {
+      String line = printed.get(process).poll(45, TimeUnit.SECONDS);
+      assertThat(line).as("%s, after %s", text, seen).isNotNull();
+      seen.add(line);
+    }
   }
 
   private static void signal(String name, Process process) throws Exception {
@@ -136,8 +147,7 @@ class TemporalTest extends ProgramTest {
   }
 
   private void assertEachEffectOnce(Process map) throws Exception {
-    assertThat(map.inputReader().lines().toList())
-        .anyMatch(line -> line.contains("4 of 4 items completed"));
+    awaitLine(map, "4 of 4 items completed");
     assertThat(bench.read("log").lines()).hasSize(8).doesNotHaveDuplicates();
   }
 

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.deputy.base.DeputyException;
 import dev.deputy.base.Disk;
 import dev.deputy.event.AgentInfo;
-import dev.deputy.spi.Cluster;
+import dev.deputy.spi.AgentTask;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -43,7 +43,7 @@ public final class SessionFolder implements AutoCloseable {
   SessionFolder(Path folder, boolean temporary) throws IOException {
     this.path = Disk.privateFolder(folder).toRealPath();
     this.temporary = temporary;
-    this.hasHadWorkers = Files.exists(path.resolve(Cluster.TASKS));
+    this.hasHadWorkers = Files.exists(path.resolve(AgentTask.FOLDER));
     if (!HELD.add(path)) {
       throw inUse();
     }
@@ -89,7 +89,7 @@ public final class SessionFolder implements AutoCloseable {
 
   /** Takes back the tasks that an earlier run handed to workers. */
   public void withdrawTasks() {
-    Disk.list(path.resolve(Cluster.TASKS)).forEach(task -> task.toFile().delete());
+    Disk.list(path.resolve(AgentTask.FOLDER)).forEach(task -> task.toFile().delete());
   }
 
   public SharedSpending spending(String pool) {

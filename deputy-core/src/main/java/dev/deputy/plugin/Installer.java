@@ -274,6 +274,11 @@ public final class Installer implements Plugins {
   }
 
   @Override
+  public List<String> check(Path folder) {
+    return Marketplace.isIn(folder) ? Marketplace.read(folder).losses() : List.of();
+  }
+
+  @Override
   public void uninstall(String written) throws IOException {
     Path root =
         folder(

@@ -6,6 +6,8 @@ import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -62,5 +64,35 @@ record Marketplace(Path root, JsonNode manifest) {
     return source.startsWith(".") || source.startsWith("/")
         ? source
         : Path.of(Json.text(manifest.path("metadata"), "pluginRoot"), source).toString();
+  }
+
+  List<String> losses() {
+    List<String> lines = new ArrayList<>();
+    for (JsonNode entry : entries().filter(each -> each.path("source").isString()).toList()) {
+      Path folder = root.resolve(pathOf(Json.text(entry, "source")));
+      try {
+        lines.addAll(
+            Files.isDirectory(folder)
+                ? new Copy(Json.text(entry, "name"), Disk.real(folder), entry).read().losses()
+                : List.of(
+                    "The plugin "
+                        + Json.text(entry, "name")
+                        + " has no folder "
+                        + Json.text(entry, "source")
+                        + "."));
+      } catch (DeputyException e) {
+        lines.add(DeputyException.describe(e));
+      }
+    }
+    long elsewhere = entries().filter(each -> !each.path("source").isString()).count();
+    if (elsewhere > 0) {
+      lines.add(
+          "Not checked, since their files are elsewhere: "
+              + Text.count(elsewhere, "plugin")
+              + " of "
+              + name()
+              + ".");
+    }
+    return lines;
   }
 }

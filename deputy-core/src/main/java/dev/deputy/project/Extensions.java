@@ -174,6 +174,15 @@ public final class Extensions {
                       plugin.variables(),
                       found));
     }
+    // Claude Code's /mcp keeps here what the user has turned off.
+    for (Path folder : List.of(cwd, Disk.projectRoot(cwd))) {
+      states.forEach(
+          state ->
+              Json.texts(state.path("projects").path(folder.toString()).path("disabledMcpServers"))
+                  .stream()
+                  .filter(name -> !options.mcpServers.has(name))
+                  .forEach(found::remove));
+    }
     return found;
   }
 

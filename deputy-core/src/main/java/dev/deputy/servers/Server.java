@@ -14,8 +14,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -177,8 +179,23 @@ public final class Server implements AutoCloseable {
               .list(kind)
               .valueStream()
               .map(tool -> RemoteTool.of(entry.prefix(), tool))
-              .sorted(Comparator.comparing(tool -> tool.spec().name()))
+              .sorted(
+                  Comparator.comparing((RemoteTool tool) -> tool.spec().name())
+                      .thenComparing(tool -> !tool.spec().name().endsWith(tool.name())))
               .toList();
+      Set<String> names = new HashSet<>();
+      tools.stream()
+          .filter(tool -> !names.add(tool.spec().name()))
+          .forEach(
+              tool ->
+                  notices.accept(
+                      "The MCP server "
+                          + entry.name()
+                          + " has two tools that would both be "
+                          + tool.spec().name()
+                          + ", so "
+                          + tool.name()
+                          + " is left out."));
     } else if (kind.equals("prompts")) {
       try {
         prompts = connection.list(kind).valueStream().toList();

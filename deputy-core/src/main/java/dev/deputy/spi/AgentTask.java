@@ -20,6 +20,12 @@ public record AgentTask(
     String task,
     JsonNode limits,
     @Nullable Budget budget) {
+  /**
+   * The subfolder of a session that holds the tasks which are handed out. Removing one withdraws
+   * it.
+   */
+  public static final String FOLDER = "tasks";
+
   /** The same task with a smaller share, for when several run at once. */
   public AgentTask withBudget(Budget share) {
     return new AgentTask(session, agentId, agent, task, limits, share);

@@ -61,6 +61,12 @@ public interface Plugins {
 
   void setEnabled(String id, boolean enabled) throws IOException;
 
+  /**
+   * What each plugin in a marketplace's folder would lose, and which could not be checked, a line
+   * each.
+   */
+  List<String> check(Path marketplace);
+
   /** Its data folder stays. */
   void uninstall(String id) throws IOException;
 }

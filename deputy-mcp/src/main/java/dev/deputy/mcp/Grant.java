@@ -65,8 +65,10 @@ record Grant(
         throw new IOException(
             "its authorisation server answered "
                 + answer.getStatusCode()
-                + ": "
-                + requireNonNullElse(error.getDescription(), String.valueOf(error.getCode())));
+                + ". "
+                + requireNonNullElse(
+                    error.getDescription(),
+                    requireNonNullElse(error.getCode(), "Try again later.")));
       }
       com.nimbusds.oauth2.sdk.token.Tokens given = response.toSuccessResponse().getTokens();
       Map<String, String> next = new HashMap<>(secrets);

@@ -36,6 +36,7 @@ final class Site implements AutoCloseable {
   private final Function<HttpUrl, OkHttpClient.Builder> http;
   private final Map<String, OkHttpClient> clients = new ConcurrentHashMap<>();
   private volatile @Nullable Map<String, String> headers;
+  private volatile boolean keepsConnections;
 
   Site(ServerEntry entry, McpConnection.Surroundings surroundings, McpConnection.Headers configured)
       throws IOException {
@@ -69,15 +70,16 @@ final class Site implements AutoCloseable {
           && !String.valueOf(response.header("WWW-Authenticate")).contains("insufficient_scope")) {
         return response;
       }
-      response.close();
+      String complaint;
+      try (response) {
+        complaint = complaint(response);
+      }
       if (renewed || (token != null && !tokens.renew(token))) {
         throw new Refusal(
             Refusal.Kind.LOGIN,
-            own.containsKey("Authorization")
-                ? "it refused its Authorization header ("
-                    + response.code()
-                    + "). Give it a valid one."
-                : "it needs a login. Run: deputy mcp login " + name);
+            own.isEmpty()
+                ? "it needs a login. Run: deputy mcp login " + name
+                : complaint + " Check its headers, or run: deputy mcp login " + name);
       }
     }
   }
@@ -135,7 +137,15 @@ final class Site implements AutoCloseable {
                       .retryOnConnectionFailure(false)
                       .connectionPool(new ConnectionPool(5, 2, TimeUnit.SECONDS))
                       .build());
-      Response response = client.newCall(request.url(next).build()).execute();
+      // OkHttp would use the connection of an HTTP/1.0 server again, though that closes it.
+      Response response =
+          client
+              .newCall(
+                  (keepsConnections ? request : request.header("Connection", "close"))
+                      .url(next)
+                      .build())
+              .execute();
+      keepsConnections = response.protocol() != okhttp3.Protocol.HTTP_1_0;
       if (!response.isRedirect()) {
         return response;
       }

@@ -6,7 +6,6 @@ import dev.deputy.base.Disk;
 import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.spi.AgentTask;
-import dev.deputy.spi.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -34,7 +33,7 @@ record TaskFiles(Path folder) {
   record Order(String terms, AgentTask task) {}
 
   static TaskFiles of(Deputy deputy, String session) {
-    return new TaskFiles(deputy.sessions().find(session).folder().resolve(Cluster.TASKS));
+    return new TaskFiles(deputy.sessions().find(session).folder().resolve(AgentTask.FOLDER));
   }
 
   /**

@@ -2,10 +2,10 @@ package dev.deputy.temporal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.deputy.Cluster;
 import dev.deputy.Deputy;
 import dev.deputy.base.Host;
 import dev.deputy.spi.AgentRunner;
-import dev.deputy.spi.Cluster;
 import io.temporal.client.WorkflowClient;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerOptions;
@@ -75,6 +75,7 @@ public final class Temporal implements Cluster {
     WorkerFactory factory = WorkerFactory.newInstance(client);
     // A frozen worker's open polls each take a task, which then waits for its time-out. So they are
     // few.
+    // Temporal calls an activity by reflection, which can pin a virtual thread, so it gets none.
     factory
         .newWorker(
             queue,
@@ -82,7 +83,6 @@ public final class Temporal implements Cluster {
                 .setMaxConcurrentActivityExecutionSize(jobs)
                 .setMaxConcurrentActivityTaskPollers(2)
                 .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(1))
-                .setUsingVirtualThreadsOnActivityWorker(true)
                 .setAllowActivityHeartbeatDuringShutdown(true)
                 .build())
         .registerActivitiesImplementations(agents);

@@ -3,6 +3,7 @@ package dev.deputy.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.deputy.Cluster;
 import dev.deputy.Deputy;
 import dev.deputy.DeputyBuilder;
 import dev.deputy.Session;
@@ -11,7 +12,6 @@ import dev.deputy.base.Json;
 import dev.deputy.batch.Batch;
 import dev.deputy.event.Event;
 import dev.deputy.spi.AgentTask;
-import dev.deputy.spi.Cluster;
 import dev.deputy.temporal.Temporal;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.TemporalServer;

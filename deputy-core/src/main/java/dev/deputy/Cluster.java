@@ -1,7 +1,7 @@
-package dev.deputy.spi;
+package dev.deputy;
 
-import dev.deputy.Deputy;
 import dev.deputy.base.Host;
+import dev.deputy.spi.AgentRunner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
@@ -10,11 +10,6 @@ import tools.jackson.databind.JsonNode;
  * A queue that hands tasks to workers on other machines. The deputy-temporal module provides one.
  */
 public interface Cluster extends AutoCloseable {
-  /**
-   * The subfolder of a session that holds the tasks which are handed out. Removing one withdraws
-   * it.
-   */
-  String TASKS = "tasks";
 
   /** Opens clusters. */
   interface Factory {
