@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.deputy</groupId>
     <artifactId>deputy-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath/>
   </parent>
   <groupId>com.example</groupId>
@@ -19,17 +19,17 @@
     <dependency>
       <groupId>dev.deputy</groupId>
       <artifactId>deputy-core</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>dev.deputy</groupId>
       <artifactId>deputy-langchain4j</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>dev.deputy</groupId>
       <artifactId>deputy-testkit</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
