@@ -130,7 +130,10 @@ public final class Deputy implements AgentRunner, AutoCloseable {
    */
   public Batch.Status map(Batch batch, Consumer<Batch.Status> listener)
       throws IOException, InterruptedException {
-    return map(batch, listener, (session, agent) -> new BatchWorker(session, batch, agent));
+    return map(
+        batch,
+        listener,
+        (session, agent) -> new BatchWorker(session, batch, agent, project::notice));
   }
 
   /**

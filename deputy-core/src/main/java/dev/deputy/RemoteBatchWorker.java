@@ -12,7 +12,7 @@ import dev.deputy.event.Outcome;
 import dev.deputy.model.Usage;
 import dev.deputy.spi.AgentRunner;
 import dev.deputy.spi.AgentTask;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,7 +26,7 @@ final class RemoteBatchWorker implements BatchRun.Worker {
   private final AgentDefinition agent;
   private final AgentRunner runner;
   private final String pool = Disk.randomId();
-  private final Set<CompletableFuture<Outcome>> running = ConcurrentHashMap.newKeySet();
+  private final Map<String, CompletableFuture<Outcome>> running = new ConcurrentHashMap<>();
 
   RemoteBatchWorker(Session session, Batch batch, AgentDefinition agent, AgentRunner runner) {
     this.session = session;
@@ -54,13 +54,13 @@ final class RemoteBatchWorker implements BatchRun.Worker {
       return CompletableFuture.completedFuture(Outcome.stopped(agent.name(), "interrupted"));
     }
     CompletableFuture<Outcome> run = runner.start(task);
-    running.add(run);
+    running.put(step.agentId(), run);
     if (session.live.isClosing()) {
       run.cancel(true);
     }
     return run.handle(
         (outcome, fault) -> {
-          running.remove(run);
+          running.remove(step.agentId());
           return fault == null
               ? outcome
               : Outcome.stopped(
@@ -76,7 +76,7 @@ final class RemoteBatchWorker implements BatchRun.Worker {
 
   private void cancelAll() {
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      running.forEach(run -> threads.execute(() -> run.cancel(true)));
+      running.values().forEach(run -> threads.execute(() -> run.cancel(true)));
     }
   }
 

@@ -139,7 +139,11 @@ class AcpTest extends ProgramTest {
 
   @Test
   void aLaterProcessLoadsTheSession() throws Exception {
-    model.agent("main").says("First answer").says("Second answer");
+    model
+        .agent("main")
+        .calls("Read", Map.of("file_path", "missing"))
+        .says("First answer")
+        .says("Second answer");
     String id =
         drive(open(), prompt("First question", "")).stream()
             .filter(each -> each.has("modes"))
@@ -151,7 +155,21 @@ class AcpTest extends ProgramTest {
         drive(
             Json.object("method", "session/list"),
             open("method", "session/load", "sessionId", id),
-            prompt("And now?", ""));
+            Json.object(
+                "method",
+                "session/prompt",
+                "prompt",
+                List.of(
+                    Map.of(
+                        "type",
+                        "resource_link",
+                        "name",
+                        "f",
+                        "uri",
+                        bench.write("a b.txt", "LINKED").toUri() + "#L1:1"))));
+    assertThat(model.lastRequest("main").text()).contains("LINKED");
+    assertThat(updates(heard, "tool_call_update").map(call -> Json.text(call, "status")))
+        .containsExactly("failed");
     assertThat(heard.getFirst().at("/sessions/0/title").asString()).isEqualTo("First question");
     assertThat(
             updates(heard, "user_message_chunk").map(chunk -> chunk.at("/content/text").asString()))

@@ -297,4 +297,30 @@ class TemporalTest extends ProgramTest {
       awaitLine(worker, "Working");
     }
   }
+
+  @Test
+  void aLocalRunWaitsForTheWorkersOfAKilledOne() throws Exception {
+    effectsAroundAWait();
+    worker(4);
+    Process first = map();
+    held.acquire(4);
+    first.destroyForcibly().waitFor();
+    Process local =
+        spawn(
+            bench.project(),
+            "map",
+            "w",
+            "--rows",
+            "rows.csv",
+            "--task",
+            "{{name}}",
+            "--out",
+            "out.csv",
+            "--allowedTools",
+            "Bash");
+    awaitLine(local, "Waiting for any workers");
+    release.countDown();
+    assertEachEffectOnce(local);
+    assertThat(model.requests("w")).hasSize(12);
+  }
 }

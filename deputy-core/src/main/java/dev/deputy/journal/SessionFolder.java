@@ -13,10 +13,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,9 +89,18 @@ public final class SessionFolder implements AutoCloseable {
     return lease != null && lease.isLost();
   }
 
-  /** Takes back the tasks that an earlier run handed to workers. */
-  public void withdrawTasks() {
-    Disk.list(path.resolve(AgentTask.FOLDER)).forEach(task -> task.toFile().delete());
+  /** Takes back the tasks that an earlier run handed out, once no worker is at one. */
+  public void withdrawTasks(Runnable onWait) throws InterruptedException {
+    Path tasks = path.resolve(AgentTask.FOLDER);
+    Supplier<List<Long>> touched =
+        () -> Disk.list(tasks).stream().map(task -> task.toFile().lastModified()).toList();
+    for (List<Long> before = List.of(), now = touched.get();
+        !now.equals(before);
+        before = now, now = touched.get()) {
+      onWait.run();
+      Thread.sleep(Duration.ofSeconds(3));
+    }
+    Disk.list(tasks).forEach(task -> task.toFile().delete());
   }
 
   public SharedSpending spending(String pool) {

@@ -19,6 +19,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -209,14 +210,21 @@ public record SessionStore(@Nullable Path root) implements Sessions {
     }
     Optional<SessionSummary> read = fromJournal(folder, modified);
     if (read.isPresent() && !read.get().title().equals(NO_PROMPT)) {
-      try {
-        Files.write(
-            label.toPath(), (read.get().cwd() + "\0" + read.get().title() + "\0").getBytes(UTF_8));
-      } catch (IOException readOnly) {
-        /* it is read again next time */
-      }
+      label(folder, read.get().cwd(), read.get().title());
     }
     return read;
+  }
+
+  /** Notes a session's project and first prompt for listings, unless it has a label. */
+  public static void label(Path folder, Path cwd, String prompt) {
+    try {
+      Files.write(
+          folder.resolve("label"),
+          (cwd + "\0" + Text.line(prompt, 80) + "\0").getBytes(UTF_8),
+          StandardOpenOption.CREATE_NEW);
+    } catch (IOException labelledOrReadOnly) {
+      /* a listing can read the journal instead */
+    }
   }
 
   private static Optional<SessionSummary> fromJournal(Path folder, long modified) {

@@ -55,7 +55,8 @@ final class Steps {
                             steps.accept(new Step(Kind.SAID, "said", words.text()));
                           } else if (block instanceof Block.Call call) {
                             steps.accept(
-                                new Step(Kind.CALL, call.name(), Json.write(call.input())));
+                                new Step(
+                                    Kind.CALL, call.name(), Json.write(call.input()), call.id()));
                           }
                         });
             case Entry.Answered answered ->
@@ -69,7 +70,8 @@ final class Steps {
                                     block instanceof Block.Words words
                                         ? words.text()
                                         : "[a picture]")
-                            .collect(joining("\n"))));
+                            .collect(joining("\n")),
+                        answered.result().callId()));
             case Entry.Compacted compacted ->
                 steps.accept(
                     new Step(Kind.TOLD, "summary that replaced the history", compacted.summary()));

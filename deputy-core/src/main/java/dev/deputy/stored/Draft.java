@@ -34,6 +34,8 @@ public record Draft(
   }
 
   /**
+   * Where it is, in words.
+   *
    * @param progress how much of its work is committed
    */
   public String describe(String progress) {

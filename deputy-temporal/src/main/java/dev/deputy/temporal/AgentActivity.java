@@ -107,7 +107,7 @@ final class AgentActivity implements ItemWorkflow.Agents {
       CompletableFuture<Outcome> run, TaskFiles files, Ticket ticket, Runnable heartbeat)
       throws IOException, InterruptedException, ExecutionException {
     try {
-      while (files.has(ticket.agent())) {
+      while (files.touch(ticket.agent())) {
         try {
           Outcome outcome = run.get(TICK.toMillis(), TimeUnit.MILLISECONDS);
           if (leaving && outcome.reason() == Outcome.Reason.STOPPED) {

@@ -69,8 +69,10 @@ record Connection(String address, Host host) {
               "Temporal at "
                   + address
                   + " refuses: "
-                  + Text.line(DeputyException.describe(cause), 200)
-                  + ". Check TEMPORAL_NAMESPACE, TEMPORAL_API_KEY and TEMPORAL_TLS.",
+                  + Text.line(DeputyException.describe(cause), 200).replaceFirst("\\.$", "")
+                  + (cause instanceof javax.net.ssl.SSLException
+                      ? ". Check TEMPORAL_TLS_SERVER_CA_CERT_PATH, TEMPORAL_TLS_SERVER_NAME and TEMPORAL_TLS."
+                      : ". Check TEMPORAL_NAMESPACE and TEMPORAL_API_KEY."),
               e);
         }
         if (tries == 0) {
@@ -79,7 +81,7 @@ record Connection(String address, Host host) {
                   + address
                   + " ("
                   + Text.line(DeputyException.describe(cause), 120)
-                  + ").");
+                  + "). If it is up and needs TLS, set TEMPORAL_TLS=true.");
         }
         Thread.sleep(500);
         ((ManagedChannel) service.getRawChannel()).resetConnectBackoff();
@@ -131,9 +133,8 @@ record Connection(String address, Host host) {
       return context.build();
     } catch (IOException | IllegalArgumentException e) {
       throw new DeputyException(
-          "Temporal's TLS files cannot be used: "
-              + DeputyException.describe(e)
-              + ". They must be PEM, with the key in PKCS #8.",
+          "The files in the TEMPORAL_TLS_ variables must be PEM, with the key in PKCS #8. One cannot be used: "
+              + DeputyException.describe(e),
           e);
     }
   }

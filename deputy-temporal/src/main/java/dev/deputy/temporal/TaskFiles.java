@@ -54,6 +54,14 @@ record TaskFiles(Path folder) {
     }
   }
 
+  /**
+   * Shows that its task is being worked on, to a batch that runs without Temporal. False if it was
+   * withdrawn.
+   */
+  boolean touch(String id) {
+    return file(id).toFile().setLastModified(System.currentTimeMillis()) || has(id);
+  }
+
   boolean has(String id) {
     return Files.exists(file(id));
   }

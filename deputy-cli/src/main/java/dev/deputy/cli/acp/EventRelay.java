@@ -93,8 +93,8 @@ final class EventRelay implements Consumer<Event> {
             List.of(ToolCalls.words(outcome.report() + "\n\n" + outcome.receipt())));
       }
       case Event.Approval approval -> ask(approval);
-      case Event.Decided decided when rpc.forget(decided.id()) ->
-          rpc.notify("$/cancel_request", Json.object("requestId", decided.id()));
+      case Event.Decided decided when rpc.forget(requestId(decided.id())) ->
+          rpc.notify("$/cancel_request", Json.object("requestId", requestId(decided.id())));
       default -> {}
     }
   }
@@ -200,7 +200,7 @@ final class EventRelay implements Consumer<Event> {
             .toList();
     var _ =
         rpc.request(
-                approval.id(),
+                requestId(approval.id()),
                 "session/request_permission",
                 Json.object(
                     "sessionId",
@@ -219,6 +219,11 @@ final class EventRelay implements Consumer<Event> {
                           case "allow_always" -> Decision.always(approval);
                           default -> Decision.deny("");
                         }));
+  }
+
+  /** Two sessions can have approvals of the same id. */
+  private String requestId(String approval) {
+    return session.id() + "-" + approval;
   }
 
   private static JsonNode option(String kind, String name) {

@@ -29,7 +29,8 @@ public record ServerActions(Deputy deputy, Host host) {
   }
 
   /**
-   * @param pasted the address where the login ended, if the user gives it
+   * Logs in and connects. The future has the address where the login ended, if the user pastes
+   * that.
    */
   public String logIn(String server, Consumer<String> say, CompletableFuture<String> pasted)
       throws IOException, InterruptedException {
