@@ -150,7 +150,8 @@ final class AgentParser {
       }
     }
     List<String> lacking = ToolNames.unknownIn(requireNonNullElse(definition.tools(), List.of()));
-    if (!lacking.isEmpty()) {
+    // A program may name tools of its own.
+    if (!lacking.isEmpty() && origin.source() != Origin.Source.FLAG) {
       report(
           requireNonNull(fields.get("tools")),
           Severity.INFO,

@@ -122,7 +122,7 @@ public final class Extensions {
         (name, exchange) ->
             permitted(new ServerEntry(name, "the host program", Json.object(), exchange))
                 .ifPresent(server -> found.put(name, server)));
-    add(options.mcpServers, "--mcp-config", "", Map.of(), found);
+    add(options.mcpServers, "given at start", "", Map.of(), found);
     if (onlyGivenServers) {
       return found;
     }

@@ -10,6 +10,7 @@ import dev.deputy.base.Text;
 import dev.deputy.event.Outcome;
 import dev.deputy.hook.HookResult;
 import dev.deputy.journal.Entry;
+import dev.deputy.journal.SessionStore;
 import dev.deputy.journal.Transcript;
 import dev.deputy.ports.Cancellation;
 import dev.deputy.ports.SpawnRequest;
@@ -183,6 +184,9 @@ final class Intake {
 
   private CompletableFuture<Outcome> submit(
       String prompt, String hookContext, List<String> mentioned) {
+    if (source.matches("startup|clear") && !prompt.isEmpty()) {
+      SessionStore.label(main.scope.sessionFolder().path(), project.cwd, prompt);
+    }
     return commands.submit(
         new Command.Prompt(prompt, hookContext, mentioned, requireNonNull(Cancellation.current())));
   }

@@ -478,9 +478,7 @@ public final class LiveSession {
     return state.account.spent();
   }
 
-  /**
-   * @param reason what SessionEnd hooks are told
-   */
+  /** Closes it, and gives SessionEnd hooks this reason. */
   public void close(String reason) {
     shutdown.run(Stop.INTERRUPTED, Duration.ZERO, reason);
   }

@@ -21,8 +21,8 @@ public record AgentTask(
     JsonNode limits,
     @Nullable Budget budget) {
   /**
-   * The subfolder of a session that holds the tasks which are handed out. Removing one withdraws
-   * it.
+   * The subfolder of a session that holds the tasks which are handed out. A worker keeps touching
+   * the file of one that it runs, and removing that withdraws it.
    */
   public static final String FOLDER = "tasks";
 

@@ -43,10 +43,7 @@ public interface McpConnection extends AutoCloseable {
 
   /** Shows the user a login page. */
   interface Browser {
-    /**
-     * @return the address where the login ends, for a browser that cannot reach this machine. It
-     *     need never complete
-     */
+    /** May give the address where the login ends, for a browser that cannot reach this machine. */
     CompletableFuture<String> open(URI page);
   }
 

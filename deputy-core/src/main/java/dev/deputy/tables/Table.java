@@ -9,7 +9,6 @@ import dev.deputy.spi.Sheets.Row;
 import dev.deputy.spi.SqlEngine;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,7 +31,7 @@ public final class Table {
   private final List<String> sheetNames = new ArrayList<>();
   private final Set<String> remarks = new LinkedHashSet<>();
   private final Map<TableRows.Mark, List<String>> named = new EnumMap<>(TableRows.Mark.class);
-  private final long[] counts = new long[TableRows.Mark.values().length];
+  private final Map<TableRows.Mark, Long> counts = new EnumMap<>(TableRows.Mark.class);
   private @Nullable String sheet;
 
   /** With no sheet's name, it is the first that is not hidden. */
@@ -116,7 +115,7 @@ public final class Table {
   }
 
   private void count(String label, Header header, Row row, TableRows.Mark mark) {
-    if (counts[mark.ordinal()]++ < ROWS_NAMED && mark != TableRows.Mark.PLAIN) {
+    if (counts.merge(mark, 1L, Long::sum) <= ROWS_NAMED && mark != TableRows.Mark.PLAIN) {
       named
           .computeIfAbsent(mark, unused -> new ArrayList<>())
           .add(row.number() + " (" + Text.line(String.join(" ", Header.texts(row)), 30) + ")");
@@ -143,7 +142,7 @@ public final class Table {
    */
   public String load(String name, SqlEngine.Database database) throws IOException {
     for (boolean again = false; ; again = true) {
-      Arrays.fill(counts, 0);
+      counts.clear();
       named.clear();
       Header header;
       String declaration;
@@ -193,7 +192,7 @@ public final class Table {
     long rows =
         Stream.of(TableRows.Mark.values())
             .filter(mark -> mark.isData)
-            .mapToLong(mark -> counts[mark.ordinal()])
+            .mapToLong(mark -> counts.getOrDefault(mark, 0L))
             .sum();
     List<String> lines =
         new ArrayList<>(
@@ -214,10 +213,10 @@ public final class Table {
             lines.add(
                 (mark.isData ? "Included" : "Left out")
                     + ", "
-                    + Text.count(counts[mark.ordinal()], mark.word + " row")
+                    + Text.count(counts.getOrDefault(mark, 0L), mark.word + " row")
                     + ": "
                     + String.join(", ", examples)
-                    + (counts[mark.ordinal()] > ROWS_NAMED ? " and more." : ".")));
+                    + (counts.getOrDefault(mark, 0L) > ROWS_NAMED ? " and more." : ".")));
     lines.add(
         named.isEmpty()
             ? ""

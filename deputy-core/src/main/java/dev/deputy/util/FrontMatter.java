@@ -67,7 +67,6 @@ public record FrontMatter(List<Field> fields, String body, boolean present) {
         "the header opens with --- but never closes. Add a line of --- after it");
   }
 
-  /** The value of the first field with this key in any spelling, or a missing node. */
   /** A list of path patterns, however it is typed. */
   public List<Glob> globs(String key) {
     return Json.texts(get(key)).stream()
@@ -78,6 +77,7 @@ public record FrontMatter(List<Field> fields, String body, boolean present) {
         .toList();
   }
 
+  /** The value of the first field with this key in any spelling, or a missing node. */
   public JsonNode get(String key) {
     for (Field field : fields) {
       if (Text.key(field.key).equals(Text.key(key))) {

@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -52,7 +53,7 @@ final class Client implements McpConnection {
   private final Lock renewal = new ReentrantLock();
   private final Set<Thread> cancellations = ConcurrentHashMap.newKeySet();
   private volatile String version = "";
-  private volatile int sessions;
+  private final AtomicInteger sessions = new AtomicInteger();
   private volatile Future<?> listening = CompletableFuture.completedFuture(true);
 
   Client(
@@ -112,7 +113,7 @@ final class Client implements McpConnection {
     version = requireNonNullElse(Json.text(greeting.path("protocolVersion")), WITH_HANDSHAKE);
     transport.send(
         Json.object("jsonrpc", "2.0", "method", "notifications/initialized"), versionHeader());
-    sessions++;
+    sessions.incrementAndGet();
     listening.cancel(true);
     listening = beside(() -> transport.listen(versionHeader()));
     return greeting;
@@ -188,7 +189,7 @@ final class Client implements McpConnection {
   /** An expired session is replaced once, however many requests meet it. */
   private JsonNode inSession(String method, ObjectNode params, Duration limit)
       throws IOException, InterruptedException {
-    int session = sessions;
+    int session = sessions.get();
     try {
       return exchange(method, params, limit);
     } catch (Refusal refusal) {
@@ -197,7 +198,7 @@ final class Client implements McpConnection {
       }
       renewal.lockInterruptibly();
       try {
-        if (sessions == session) {
+        if (sessions.get() == session) {
           shakeHands();
         }
       } finally {

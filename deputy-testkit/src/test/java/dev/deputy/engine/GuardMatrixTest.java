@@ -169,30 +169,32 @@ class GuardMatrixTest extends EngineTest {
     }
     tries(worker);
     main.says("ok");
-    if (launch == Launch.LIBRARY) {
-      bench.delegate(builder, "w");
-    } else if (launch == Launch.WORKER) {
-      // The worker has no limit of its own, so each one must have come with the task.
-      try (Deputy origin = builder.build();
-          Session session = origin.newSession();
-          Deputy elsewhere = bypassing().build()) {
-        String sent = Json.write(session.task("w", "x"));
-        elsewhere.start(Json.read(Json.parse(sent), AgentTask.class)).get();
+    switch (launch) {
+      case LIBRARY -> bench.delegate(builder, "w");
+      case WORKER -> {
+        // The worker has no limit of its own, so each one must have come with the task.
+        try (Deputy origin = builder.build();
+            Session session = origin.newSession();
+            Deputy elsewhere = bypassing().build()) {
+          String sent = Json.write(session.task("w", "x"));
+          elsewhere.start(Json.read(Json.parse(sent), AgentTask.class)).get();
+        }
       }
-    } else if (launch == Launch.TEMPORAL) {
-      bench.env().put("TEMPORAL_TASK_QUEUE", Disk.randomId());
-      try (Deputy origin = builder.build();
-          Deputy home = bench.builder().build();
-          Cluster cluster = Temporal.connect(temporalAddress(), bench.host(), unused -> {})) {
-        cluster.work(home, unused -> bypassing().build(), 1);
-        origin.map(BATCH, cluster.runner(origin, Json.object()), unused -> {});
+      case TEMPORAL -> {
+        bench.env().put("TEMPORAL_TASK_QUEUE", Disk.randomId());
+        try (Deputy origin = builder.build();
+            Deputy home = bench.builder().build();
+            Cluster cluster = Temporal.connect(temporalAddress(), bench.host(), unused -> {})) {
+          cluster.work(home, unused -> bypassing().build(), 1);
+          origin.map(BATCH, cluster.runner(origin, Json.object()), unused -> {});
+        }
       }
-    } else if (launch == Launch.BATCH) {
-      try (Deputy deputy = builder.build()) {
-        deputy.map(BATCH, unused -> {});
+      case BATCH -> {
+        try (Deputy deputy = builder.build()) {
+          deputy.map(BATCH, unused -> {});
+        }
       }
-    } else {
-      bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");
+      default -> bench.run(builder, launch == Launch.MENTION ? "@agent-w go" : "Go");
     }
   }
 }

@@ -395,7 +395,7 @@ class ServerUseTest extends EngineTest {
       begun.await();
       assertThat(second.start(task).get().report()).isEqualTo("second");
       taken.countDown();
-      assertThat(stale.get().completed()).isFalse();
+      assertThatThrownBy(stale::get).hasMessageContaining("taken over");
       assertThat(second.start(task).get().report()).isEqualTo("second");
     }
     assertThat(bench.path("stale.txt")).doesNotExist();

@@ -35,6 +35,7 @@ public final class FileChange {
   private FileChange() {}
 
   /** A file's new bytes, and its text before and after. */
+  @SuppressWarnings("ArrayRecordComponent") // it is never compared, and a copy could be 64 MB
   record Change(byte[] content, String before, String after) {}
 
   /** Works out a change, and writes nothing. */

@@ -9,7 +9,6 @@ import dev.deputy.base.Json;
 import dev.deputy.base.Text;
 import dev.deputy.definition.Origin;
 import dev.deputy.hook.Hook;
-import dev.deputy.model.Block;
 import dev.deputy.model.Effort;
 import dev.deputy.permission.Rule;
 import dev.deputy.plugin.Plugin;
@@ -25,18 +24,12 @@ import dev.deputy.resolve.Overrides;
 import dev.deputy.settings.Trust;
 import dev.deputy.skill.Skill;
 import dev.deputy.skill.SkillFolders;
-import dev.deputy.tool.ToolResult;
 import dev.deputy.tools.delegation.Mentions;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -45,15 +38,14 @@ import java.util.function.Predicate;
  */
 public final class Skills {
   private static final String SECTION = "skill ";
-  private static final int MAX_TOKENS = 25_000;
 
   private final Project project;
   private final AgentScope scope;
   private final AgentLog log;
   private final Events events;
-  private final Calls calls;
+
   private final Subagents subagents;
-  private final Mentions mentions;
+  private final SkillText text;
 
   public Skills(
       Project project,
@@ -67,9 +59,9 @@ public final class Skills {
     this.scope = scope;
     this.log = log;
     this.events = events;
-    this.calls = calls;
+
     this.subagents = subagents;
-    this.mentions = mentions;
+    this.text = new SkillText(project, scope, calls, mentions);
   }
 
   /** The skill of this name, or the only one whose last part it is. */
@@ -208,7 +200,7 @@ public final class Skills {
         + " is loaded. Its files are in "
         + skill.folder()
         + ". Follow it:\n\n"
-        + render(skill, arguments, callId);
+        + text.render(skill, arguments, callId);
   }
 
   /** Runs the skill in a clean subagent. */
@@ -219,7 +211,7 @@ public final class Skills {
         new SpawnRequest(
             skill.text("agent").isEmpty() ? "general-purpose" : skill.text("agent"),
             "/" + skill.name() + " " + arguments,
-            render(skill, arguments, callId),
+            text.render(skill, arguments, callId),
             Overrides.asked(
                 skill.text("model").isEmpty() ? null : skill.text("model"),
                 Json.constant(Effort.class, skill.text("effort")),
@@ -237,76 +229,9 @@ public final class Skills {
         "Your task is the skill " + skill.name() + ". Its files are in " + skill.folder() + ".");
   }
 
-  private String render(Skill skill, String arguments, String callId) throws InterruptedException {
-
-    List<Rule> grants = grants(skill);
-    scope.skillEffects().grants.addAll(grants);
-    try {
-      String text =
-          skill.render(arguments, variables(skill), command -> run(skill, command, callId));
-      String shown = Text.firstTokens(text, MAX_TOKENS);
-      return (shown.length() < text.length()
-              ? shown + "\n[Cut. Read the rest in " + skill.origin().where() + "]"
-              : text)
-          + attachments(skill, arguments);
-    } catch (IOException e) {
-      throw new DeputyException(
-          "The skill " + skill.name() + " did not load: " + DeputyException.describe(e), e);
-    } finally {
-      scope.skillEffects().grants.removeAll(grants);
-    }
-  }
-
-  /**
-   * The files that its text names with {@code @}. Only those that its author chose may lie outside
-   * the working folders.
-   */
-  private String attachments(Skill skill, String arguments) throws InterruptedException {
-    Function<String, List<Path>> named =
-        text ->
-            Mentions.filesIn(
-                text, project.host, List.of(scope.workingFolder().cwd(), skill.folder()));
-    if (project.trusts(skill.origin())) {
-      named
-          .apply(skill.fill(skill.header().body(), "", variables(skill)))
-          .forEach(file -> scope.skillEffects().folders.add(Disk.real(file)));
-    }
-    List<Path> files =
-        new ArrayList<>(
-            named.apply(skill.fill(skill.header().body(), arguments, variables(skill))));
-    files.removeAll(named.apply(arguments));
-    return mentions.attach(files, "The skill refers to %s:");
-  }
-
-  /**
-   * An inline command passes the gates like any other, under the id of the call that loads its
-   * skill.
-   */
-  private String run(Skill skill, String command, String callId)
-      throws IOException, InterruptedException {
-    if (project.settings.disablesSkillCommands()) {
-      return "[not run: commands in skills are turned off]";
-    }
-    if (!project.trusts(skill.origin())) {
-      throw new IOException(
-          "it runs commands, and its folder is not trusted. " + Trust.HOW_TO_GIVE);
-    }
-    ToolResult result =
-        calls
-            .admit(
-                new Block.Call(callId, "Bash", Json.object("command", command)),
-                Calls.Asking.NOBODY)
-            .run()
-            .result();
-    if (result.error()) {
-      throw new IOException("`" + Text.line(command, 120) + "` failed. " + result.text());
-    }
-    return result.text();
-  }
-
   private void adopt(Skill skill, String section) {
     keep(skill);
-    scope.skillEffects().grants.addAll(grants(skill));
+    scope.skillEffects().grants.addAll(text.grants(skill));
     skill
         .list("disallowed-tools")
         .forEach(
@@ -326,7 +251,7 @@ public final class Skills {
     boolean trusted = project.trusts(skill.origin());
     if (trusted && project.hooks.allowsOwn()) {
       hooks.stream()
-          .map(hook -> hook.withVariables(variables(skill)))
+          .map(hook -> hook.withVariables(text.variables(skill)))
           .forEach(scope.skillEffects().hooks::add);
     } else if (hooks.stream().anyMatch(Hook::isGuard)) {
       throw new DeputyException(
@@ -348,35 +273,6 @@ public final class Skills {
               + ": the folder is not trusted, so allowed-tools and hooks are not applied. "
               + Trust.HOW_TO_GIVE);
     }
-  }
-
-  private List<Rule> grants(Skill skill) {
-    return project.trusts(skill.origin())
-        ? scope
-            .rules()
-            .grants(
-                skill.list("allowed-tools").stream()
-                    .map(rule -> skill.fill(rule, "", variables(skill)))
-                    .toList(),
-                skill.origin().where())
-        : List.of();
-  }
-
-  private Map<String, String> variables(Skill skill) {
-    Map<String, String> variables = new HashMap<>(scope.variables());
-    variables.putAll(
-        Map.of(
-            "CLAUDE_SKILL_DIR",
-            skill.folder().toString(),
-            "CLAUDE_PROJECT_DIR",
-            project.cwd.toString(),
-            "CLAUDE_SESSION_ID",
-            scope.sessionFolder().id()));
-    project
-        .extensions
-        .owner(skill.origin())
-        .ifPresent(plugin -> variables.putAll(plugin.variables()));
-    return variables;
   }
 
   /**

@@ -15,7 +15,17 @@ public class DeskApplication {
   }
 
   @Bean
-  Deputy deputy(@Value("${desk.project}") String project, @Value("${desk.state}") String state, @Value("${desk.model}") String model, @Value("${desk.settings:{}}") String settings) {
-    return Deputy.builder().project(Path.of(project)).sessionFolder(Path.of(state, "sessions")).model(model).settings(settings).deny("Bash").build();
+  Deputy deputy(
+      @Value("${desk.project}") String project,
+      @Value("${desk.state}") String state,
+      @Value("${desk.model}") String model,
+      @Value("${desk.settings:{}}") String settings) {
+    return Deputy.builder()
+        .project(Path.of(project))
+        .sessionFolder(Path.of(state, "sessions"))
+        .model(model)
+        .settings(settings)
+        .deny("Bash")
+        .build();
   }
 }

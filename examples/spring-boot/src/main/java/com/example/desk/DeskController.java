@@ -33,7 +33,8 @@ class DeskController {
 
   record Question(String id, String agent, String tool, Object input) {
     static Question of(Event.Approval approval) {
-      return new Question(approval.id(), approval.agent().name(), approval.call().name(), approval.call().input());
+      return new Question(
+          approval.id(), approval.agent().name(), approval.call().name(), approval.call().input());
     }
   }
 
@@ -46,7 +47,8 @@ class DeskController {
 
   @PostMapping("/prompts")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  void send(@RequestHeader("X-User") String user, @RequestBody Prompt prompt) throws InterruptedException {
+  void send(@RequestHeader("X-User") String user, @RequestBody Prompt prompt)
+      throws InterruptedException {
     var _ = sessions.of(user).send(prompt.text());
   }
 
@@ -56,7 +58,11 @@ class DeskController {
   }
 
   @PostMapping("/approvals/{id}")
-  void answer(@RequestHeader("X-User") String user, @PathVariable("id") String id, @RequestBody Answer answer) throws InterruptedException {
+  void answer(
+      @RequestHeader("X-User") String user,
+      @PathVariable("id") String id,
+      @RequestBody Answer answer)
+      throws InterruptedException {
     Session session = sessions.of(user);
     if (!session.answer(id, answer.allow() ? Decision.allow() : Decision.deny(""))) {
       throw new ResponseStatusException(HttpStatus.NOT_FOUND);
@@ -72,10 +78,11 @@ class DeskController {
     Session session = sessions.of(user);
     var stream = new SseEmitter(0L);
     Consumer<Event> listener = event -> forward(event, stream);
-    stream.onCompletion(() -> {
-      session.stopListening(listener);
-      streams.remove(stream);
-    });
+    stream.onCompletion(
+        () -> {
+          session.stopListening(listener);
+          streams.remove(stream);
+        });
     streams.add(stream);
     session.listen(listener);
     stream.send(SseEmitter.event().comment("listening"));
@@ -83,12 +90,20 @@ class DeskController {
   }
 
   private static void forward(Event event, SseEmitter stream) {
-    Object data = switch (event) {
-      case Event.Streamed words -> Map.of("agent", event.agent().name(), "text", words.text());
-      case Event.Approval approval -> Question.of(approval);
-      case Event.Ended ended -> Map.of("agent", event.agent().name(), "status", ended.outcome().status(), "report", ended.outcome().report());
-      default -> null;
-    };
+    Object data =
+        switch (event) {
+          case Event.Streamed words -> Map.of("agent", event.agent().name(), "text", words.text());
+          case Event.Approval approval -> Question.of(approval);
+          case Event.Ended ended ->
+              Map.of(
+                  "agent",
+                  event.agent().name(),
+                  "status",
+                  ended.outcome().status(),
+                  "report",
+                  ended.outcome().report());
+          default -> null;
+        };
     try {
       if (data != null) {
         stream.send(SseEmitter.event().name(event.getClass().getSimpleName()).data(data));

@@ -38,7 +38,12 @@ class UserSessions {
 
   private Session resumeOrStart(String user) {
     try {
-      SessionOptions options = new SessionOptions().value(user).folder(Files.createDirectories(state.resolve("homes").resolve(user))).budget(Budget.ofTokens(1_000_000)).answerLater();
+      SessionOptions options =
+          new SessionOptions()
+              .value(user)
+              .folder(Files.createDirectories(state.resolve("homes").resolve(user)))
+              .budget(Budget.ofTokens(1_000_000))
+              .answerLater();
       Path idFile = state.resolve(user + ".id");
       String id = Files.exists(idFile) ? Files.readString(idFile) : "";
       // A session that never got a prompt is not kept.
