@@ -253,4 +253,14 @@ class McpServersTest extends ProgramTest {
       assertThat(deputy.servers()).extracting(ServerStatus::name).containsExactly("kept");
     }
   }
+
+  @Test
+  void aServerThatClosesEachConnectionWorks() throws Exception {
+    remote = new ProcessBuilder("node", Programs.node("http10.js")).start();
+    try (Deputy deputy = with("url", remote.inputReader().readLine()).build()) {
+      assertThat(deputy.connect("crm"))
+          .extracting(ServerStatus::error, ServerStatus::tools)
+          .containsExactly("", 1);
+    }
+  }
 }

@@ -51,6 +51,7 @@ public final class Server implements AutoCloseable {
     final CountDownLatch settled = new CountDownLatch(1);
     volatile @Nullable McpConnection connection;
     volatile @Nullable String failure;
+    volatile long settledAt = startedAt;
 
     /** Why it is over, or null. */
     @Nullable String ending() {
@@ -82,7 +83,7 @@ public final class Server implements AutoCloseable {
     Attempt last = attempt;
     if (last != null) {
       boolean died = last.failure == null && last.ending() != null;
-      boolean rested = System.nanoTime() - last.startedAt > REST.toNanos();
+      boolean rested = System.nanoTime() - last.settledAt > REST.toNanos();
       if (closed
           || !(afresh || (died && restarts < MAX_RESTARTS) || (last.ending() != null && rested))) {
         return last;
@@ -130,6 +131,7 @@ public final class Server implements AutoCloseable {
       load(opened, "tools");
       load(opened, "prompts");
     } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+      next.settledAt = System.nanoTime();
       next.failure = Text.line(DeputyException.describe(e), 400);
       if (!isClosed()) {
         notices.accept(

@@ -59,14 +59,14 @@ final class Questions {
 
       @Override
       public boolean hasAnswered(Block.Call call) {
-        return earlyAnswer(agent.id() + "-" + call.id(), call) != null;
+        return earlyAnswer(agent.id() + "/" + call.id(), call) != null;
       }
 
       @Override
       public Decision ask(Question question) throws InterruptedException {
         return Questions.this.ask(
             new Entry.Asked(
-                agent.id() + "-" + question.call().id(),
+                agent.id() + "/" + question.call().id(),
                 agent,
                 question.call(),
                 question.reason(),

@@ -15,7 +15,6 @@ import org.springframework.context.event.EventListener;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
@@ -29,7 +28,7 @@ import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 class DeskController {
   record Prompt(String text) {}
 
-  record Answer(boolean allow) {}
+  record Answer(String id, boolean allow) {}
 
   record Question(String id, String agent, String tool, Object input) {
     static Question of(Event.Approval approval) {
@@ -57,14 +56,11 @@ class DeskController {
     return sessions.of(user).questions().stream().map(Question::of).toList();
   }
 
-  @PostMapping("/approvals/{id}")
-  void answer(
-      @RequestHeader("X-User") String user,
-      @PathVariable("id") String id,
-      @RequestBody Answer answer)
+  @PostMapping("/approvals")
+  void answer(@RequestHeader("X-User") String user, @RequestBody Answer answer)
       throws InterruptedException {
     Session session = sessions.of(user);
-    if (!session.answer(id, answer.allow() ? Decision.allow() : Decision.deny(""))) {
+    if (!session.answer(answer.id(), answer.allow() ? Decision.allow() : Decision.deny(""))) {
       throw new ResponseStatusException(HttpStatus.NOT_FOUND);
     }
     // After a restart nothing runs, until an empty prompt takes the work up.

@@ -70,10 +70,12 @@ class DeskTest {
             Json.parse(call("ann", "/approvals", null).body().findFirst().orElseThrow())
                 .at("/0/id")
                 .asString();
-        assertThat(call("bob", "/approvals/" + id, "{\"allow\": true}").statusCode())
+        assertThat(
+                call("bob", "/approvals", Json.write(Map.of("id", id, "allow", true))).statusCode())
             .isEqualTo(404);
         Stream<String> events = call("ann", "/events", null).body();
-        assertThat(call("ann", "/approvals/" + id, "{\"allow\": true}").statusCode())
+        assertThat(
+                call("ann", "/approvals", Json.write(Map.of("id", id, "allow", true))).statusCode())
             .isEqualTo(200);
         assertThat(
                 events.anyMatch(line -> line.contains("COMPLETED") && line.contains("It is noted")))
