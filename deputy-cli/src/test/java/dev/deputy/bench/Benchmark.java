@@ -23,7 +23,7 @@ final class Benchmark {
       System.out.println(Bill.table() + "\n");
     }
     if (names.remove("workers")) {
-      System.out.println(Workers.table(scale) + "\n");
+      Workers.print(scale);
     }
     if (all || names.remove("library")) {
       System.out.println(InProcess.measure() + "\n");

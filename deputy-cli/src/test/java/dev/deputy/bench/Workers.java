@@ -2,13 +2,13 @@ package dev.deputy.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.deputy.batch.Batch;
 import dev.deputy.testkit.Script;
 import dev.deputy.testkit.TemporalServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,29 +19,27 @@ import java.util.stream.Stream;
  */
 final class Workers {
   private static final int ROWS = 10_000;
-  private static final int JOBS = 20;
+  private static final int JOBS = Batch.USUAL_JOBS;
 
   private Workers() {}
 
-  static String table(double scale) throws Exception {
-    var table =
-        new StringJoiner(
-            "\n", "| Workers of " + JOBS + " jobs | Wall s | Rows a second |\n|---|--:|--:|\n", "");
+  /** Prints each row as it is known, since they take minutes. */
+  static void print(double scale) throws Exception {
+    System.out.println("| Workers of " + JOBS + " jobs | Wall s | Rows a second |\n|---|--:|--:|");
     int rows = (int) Math.max(1, ROWS * scale);
     for (int workers : List.of(1, 2, 4)) {
       double seconds = run(rows, workers, null);
-      table.add(
+      System.out.println(
           String.format(Locale.ROOT, "| %d | %.0f | %.1f |", workers, seconds, rows / seconds));
     }
     for (String signal : List.of("KILL", "STOP")) {
-      table.add(
+      System.out.println(
           String.format(
               Locale.ROOT,
               "| 2, from SIG%s for one to the end of a short batch | %.1f | |",
               signal,
               run(JOBS * 2, 2, signal)));
     }
-    return table.toString();
   }
 
   /** Seconds for the whole {@code map} command, or from the signal until it ends. */

@@ -28,6 +28,10 @@ final class AgentActivity implements ItemWorkflow.Agents {
   static final String REFUSED = "Refused";
 
   private static final Duration TICK = Duration.ofMillis(200);
+
+  /** Each heartbeat is a write to Temporal's database, which a short item can do without. */
+  private static final Duration QUIET = Duration.ofSeconds(2);
+
   private static final Duration GRACE = Duration.ofSeconds(5);
   private static final Duration IDLE = Duration.ofMinutes(10);
 
@@ -74,14 +78,23 @@ final class AgentActivity implements ItemWorkflow.Agents {
         notices.accept("This worker refuses a batch: " + DeputyException.describe(e));
         throw ApplicationFailure.newFailure(DeputyException.describe(e), REFUSED);
       }
-      context.heartbeat(null);
+      // A worker that was frozen wakes to tasks that have long gone to others, and must not take
+      // them back.
+      Runnable heartbeat =
+          () -> {
+            if (Math.abs(System.currentTimeMillis() - context.getInfo().getStartedTimestamp())
+                > QUIET.toMillis()) {
+              context.heartbeat(null);
+            }
+          };
+      heartbeat.run();
       return finish(
           start(engine.deputy, order.task()),
           files,
           ticket,
           () -> {
             engine.usedAt = System.nanoTime();
-            context.heartbeat(null);
+            heartbeat.run();
           });
     } catch (IOException | InterruptedException | ExecutionException e) {
       throw Activity.wrap(e);
