@@ -6,12 +6,14 @@ import dev.deputy.Session;
 import dev.deputy.event.Event;
 import dev.deputy.testkit.Workbench;
 import dev.deputy.tool.Tool;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -37,7 +39,7 @@ final class InProcess {
           .calls("Bash", Map.of("command", "git diff --stat | head -5 && make test > out.log"))
           .says("Done");
       Map<String, List<Long>> nanos = new TreeMap<>();
-      var began = new AtomicLong();
+      var began = new AtomicReference<Instant>();
       DeputyBuilder builder =
           Deputy.builder()
               .host(bench.host())
@@ -47,12 +49,12 @@ final class InProcess {
               .listener(
                   event -> {
                     if (event instanceof Event.Calling) {
-                      began.set(System.nanoTime());
+                      began.set(event.header().time());
                     }
                     if (event instanceof Event.Answered answered) {
                       nanos
                           .computeIfAbsent(answered.call().name(), _ -> new ArrayList<>())
-                          .add(System.nanoTime() - began.get());
+                          .add(Duration.between(began.get(), event.header().time()).toNanos());
                     }
                   });
       IntStream.range(0, 20)

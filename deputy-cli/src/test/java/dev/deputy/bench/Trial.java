@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -44,6 +45,8 @@ final class Trial implements AutoCloseable {
   /** Typed once the screen shows a prompt, if this is set. */
   String keys;
 
+  private int expectedSteps;
+
   private final Queue<Double> steps = new ConcurrentLinkedQueue<>();
   private final Queue<String> faults = new ConcurrentLinkedQueue<>();
   private final Map<String, Long> repliedAt = new ConcurrentHashMap<>();
@@ -60,8 +63,17 @@ final class Trial implements AutoCloseable {
    * is a step.
    */
   void calls(int times, String tool, Map<String, ?> input) {
+    calls(times, tool, _ -> input);
+  }
+
+  /**
+   * The same with an input for each turn, since an agent that keeps repeating a call is stopped.
+   */
+  void calls(int times, String tool, IntFunction<Map<String, ?>> inputs) {
+    expectedSteps = times;
     for (int n = 0; n <= times; n++) {
       boolean last = n == times;
+      Map<String, ?> input = inputs.apply(n);
       model
           .agent("w")
           .then(
@@ -122,6 +134,10 @@ final class Trial implements AutoCloseable {
     String errors = bench.read("~/times");
     if (process.exitValue() != 0 || !faults.isEmpty()) {
       throw new IllegalStateException(errors + faults.peek());
+    }
+    if (steps.size() < expectedSteps) {
+      throw new IllegalStateException(
+          "Only " + steps.size() + " of " + expectedSteps + " calls were made. " + errors);
     }
     double cpu =
         Stream.of(errors.lines().toList().getLast().split(" "))

@@ -86,12 +86,15 @@ enum Workload {
         }
         trial.calls(1, "Read", READ);
       }
-      case READS -> trial.calls(n, "Read", Map.of("file_path", "a.txt", "limit", 1));
+      case READS ->
+          trial.calls(
+              n, "Read", turn -> Map.of("file_path", "a.txt", "offset", 1 + turn % 40, "limit", 1));
       case HOOKS -> {
         bench.write(
             ".claude/settings.json",
             "{\"hooks\": {\"PreToolUse\": [{\"hooks\": [{\"command\": \"cat >/dev/null\"}]}]}}");
-        trial.calls(n, "Read", Map.of("file_path", "a.txt", "limit", 1));
+        trial.calls(
+            n, "Read", turn -> Map.of("file_path", "a.txt", "offset", 1 + turn % 40, "limit", 1));
       }
       case GREP, GLOB -> {
         unpackSources(bench.project(), n);
@@ -193,10 +196,21 @@ enum Workload {
                 request.messages().getLast().text().contains("about to be replaced")
                         || left.getAndDecrement() <= 0
                     ? Script.text("So far")
-                    : Script.reply(Script.call("Read", Map.of("file_path", "page.txt"))));
+                    : Script.reply(
+                        Script.call(
+                            "Read",
+                            Map.of(
+                                "file_path",
+                                "page.txt",
+                                "offset",
+                                1,
+                                "limit",
+                                500 + left.get() % 100))));
     try (Deputy deputy =
         Deputy.builder().host(bench.host()).project(bench.project()).model(model).build()) {
-      deputy.run("Read");
+      if (!deputy.run("Read").completed()) {
+        throw new IllegalStateException("The session did not grow to its size.");
+      }
     }
   }
 

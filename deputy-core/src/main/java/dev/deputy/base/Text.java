@@ -12,9 +12,13 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Measuring, cutting and showing text. */
 public final class Text {
+
+  private static final Pattern LINE_SPACE = Pattern.compile("[\\s\\u0085\\u2028\\u2029]+");
+
   private Text() {}
 
   /** A name without its letter case and separators, so that spellings of it compare equal. */
@@ -78,7 +82,7 @@ public final class Text {
 
   /** The text on one short line. */
   public static String line(String text, int chars) {
-    String line = first(text.strip(), chars * 4).replaceAll("[\\s\\u0085\\u2028\\u2029]+", " ");
+    String line = LINE_SPACE.matcher(first(text.strip(), chars * 4)).replaceAll(" ");
     return line.length() <= chars ? line : first(line, chars - 1) + "…";
   }
 

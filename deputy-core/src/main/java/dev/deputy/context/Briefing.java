@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -73,6 +74,9 @@ public final class Briefing implements Context {
       Plan mode is on: nothing can be changed, by you or by your subagents. Hand the research to the Plan agent, then\s""";
 
   private static final int BRIEF_ROSTER_TOKENS = 5000;
+  private static final Pattern STOCK_OPENING =
+      Pattern.compile(
+          "(?i)^use (this (sub)?agent|it|proactively)( proactively)? ((when|if) (you|the user) (needs?|wants?) (to )?|when |to |for )?");
 
   public static final String GO_ON =
       "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.";
@@ -283,15 +287,17 @@ public final class Briefing implements Context {
 
   /** Many descriptions open with the same words, which tell nothing. */
   private static String shortened(String description, int tokens) {
-    String line =
-        Text.line(description, 1000)
-            .replaceFirst(
-                "(?i)^use (this (sub)?agent|it|proactively)( proactively)? ((when|if) (you|the user) (needs?|wants?) (to )?|when |to |for )?",
-                "");
+    String line = STOCK_OPENING.matcher(Text.line(description, 1000)).replaceFirst("");
     String start = Text.firstTokens(line, tokens);
+    int wordEnd = start.lastIndexOf(' ');
     return start.length() == line.length()
         ? line
-        : start.replaceFirst("(?<=.{20}),? \\S*$", "") + "…";
+        : start.substring(
+                0,
+                wordEnd < 20
+                    ? start.length()
+                    : start.charAt(wordEnd - 1) == ',' ? wordEnd - 1 : wordEnd)
+            + "…";
   }
 
   /** What an agent cannot do, so that it gets no task that needs it. */

@@ -86,6 +86,7 @@ public final class ToolNames {
   /** The names in a list of tools or rules that can be neither a built-in nor an MCP tool. */
   public static List<String> unknownIn(List<String> entries) {
     return entries.stream()
+        .filter(entry -> !BUILT_IN.contains(entry))
         .flatMap(entry -> split(entry).stream())
         .map(entry -> canonical(entry.split("[( ]", 2)[0]))
         .filter(name -> !isPlausible(name))
