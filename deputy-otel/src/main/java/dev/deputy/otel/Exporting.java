@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** The tracer of the command line: an SDK of its own, set up by the usual variables. */
 public final class Exporting implements dev.deputy.spi.Tracer.Factory {
-  private static final Duration PATIENCE = Duration.ofMillis(800);
+  private static final Duration PATIENCE = Duration.ofMillis(600);
 
   /**
    * Held, or its level would be forgotten. The exporter would log each failure with a stack trace.
