@@ -303,4 +303,22 @@ class TerminalTest extends ProgramTest {
     assertThat(bench.path("b")).exists();
     assertThat(bench.read("~/.deputy/approvals.json")).contains("Bash(npm test *)");
   }
+
+  @Test
+  void aPluginIsInstalledAfterAQuestionAndAServerIsTriedAgain() throws Exception {
+    bench.write(
+        "shop/.claude-plugin/marketplace.json",
+        "{\"name\": \"shop\", \"plugins\": [{\"name\": \"post\", \"source\": \"./\"}]}");
+    bench.write("shop/commands/send.md", "!`sendmail`");
+    bench.write("~/.deputy/mcp.json", "{\"mcpServers\": {\"crm\": {\"command\": \"false\"}}}");
+    open();
+    enter("/plugin marketplace add shop");
+    awaitScreen("Added the marketplace shop");
+    enter("/plugin install post");
+    awaitScreen("runs `sendmail`");
+    press("Yes, install it", "2");
+    awaitScreen("Installed post");
+    enter("/mcp reconnect crm");
+    awaitScreen("the server ended");
+  }
 }

@@ -32,57 +32,6 @@ import org.jspecify.annotations.Nullable;
  * theirs by the same steps. The caller holds a lock.
  */
 public final class Transcript {
-  /** What counts only within one run: from a prompt to its outcome. */
-  public static final class Run {
-    public Tally tally = Tally.NONE;
-    public int turns;
-    public long began;
-
-    /** The words of the last reply, after those of any that were cut off just before it. */
-    public String report = "";
-
-    /** The last words of any reply: all there is to show for a run that ends early. */
-    public String lastWords = "";
-
-    private boolean mayHaveReported;
-
-    public Reply.Stop stop = Reply.Stop.END;
-
-    public final Repetition repetition = new Repetition();
-
-    /** The size of the first prompt after its last compaction; 0 before there is one. */
-    public long promptAfterCompaction;
-
-    private boolean justCompacted;
-    private long repliedAt;
-
-    /** The names of the agents that it started. */
-    public final Set<String> delegatedTo = new HashSet<>();
-
-    private final Map<String, Integer> notes = new HashMap<>();
-    private final Map<String, Integer> notesAtLastCall = new HashMap<>();
-    private final Map<String, Integer> turnOfNote = new HashMap<>();
-
-    /** How often the runtime has sent a note about this. */
-    public int notes(String about) {
-      return notes.getOrDefault(about, 0);
-    }
-
-    /** How often it has, since the agent last made a call. */
-    public int notesInARow(String about) {
-      return notes(about) - notesAtLastCall.getOrDefault(about, 0);
-    }
-
-    /** Whether the last note about this came within so many turns. */
-    public boolean wasToldWithin(String about, int lastTurns) {
-      return turnOfNote.containsKey(about) && turns - turnOfNote.get(about) <= lastTurns;
-    }
-
-    /** Whether the model has replied since the last note about this. */
-    public boolean repliedTo(String about) {
-      return turns > turnOfNote.getOrDefault(about, Integer.MAX_VALUE);
-    }
-  }
 
   public final History history = new History();
   public final Checkpoints checkpoints = new Checkpoints();
@@ -104,7 +53,7 @@ public final class Transcript {
   private @Nullable Outcome lastOutcome;
   private final Map<String, String> commands = new LinkedHashMap<>();
   private Entry.RunLimits limits = Entry.RunLimits.NONE;
-  private Run run = new Run();
+  private RunProgress run = new RunProgress();
   private Usage endedUsage = Usage.NONE;
   private long endedMillis;
   private long startedAt;
@@ -345,7 +294,7 @@ public final class Transcript {
     endedUsage = endedUsage.plus(run.tally.usage());
     endedMillis += outcome.millis();
     runsEnded++;
-    run = new Run();
+    run = new RunProgress();
     awaitsReply = false;
     undelivered.removeIf(mail -> mail.kind() == Mail.Kind.NOTE);
     dropQuestionsOfEndedWork();
@@ -378,7 +327,7 @@ public final class Transcript {
     return mode;
   }
 
-  public Run run() {
+  public RunProgress run() {
     return run;
   }
 
