@@ -86,15 +86,12 @@ enum Workload {
         }
         trial.calls(1, "Read", READ);
       }
-      case READS ->
-          trial.calls(
-              n, "Read", turn -> Map.of("file_path", "a.txt", "offset", 1 + turn % 40, "limit", 1));
+      case READS -> trial.calls(n, "Read", Workload::oneLine);
       case HOOKS -> {
         bench.write(
             ".claude/settings.json",
             "{\"hooks\": {\"PreToolUse\": [{\"hooks\": [{\"command\": \"cat >/dev/null\"}]}]}}");
-        trial.calls(
-            n, "Read", turn -> Map.of("file_path", "a.txt", "offset", 1 + turn % 40, "limit", 1));
+        trial.calls(n, "Read", Workload::oneLine);
       }
       case GREP, GLOB -> {
         unpackSources(bench.project(), n);
@@ -166,6 +163,10 @@ enum Workload {
         trial.calls(1, "Read", READ);
       }
     }
+  }
+
+  private static Map<String, ?> oneLine(int turn) {
+    return Map.of("file_path", "a.txt", "offset", 1 + turn % 40, "limit", 1);
   }
 
   /** The JDK's own sources, as often as it takes. */

@@ -12,7 +12,6 @@ import dev.deputy.definition.Origin;
 import dev.deputy.definition.Origin.Source;
 import dev.deputy.definition.Problem;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
@@ -87,7 +86,6 @@ public final class AgentFolders {
     Map<Path, Parsed> now = new LinkedHashMap<>();
     List<AgentFile> fresh = new ArrayList<>();
     for (Folder folder : folders) {
-      boolean trusted = Files.exists(folder.path) && folder.trusted.getAsBoolean();
       Consumer<IOException> unreadable =
           fault ->
               fresh.add(
@@ -98,7 +96,7 @@ public final class AgentFolders {
       Disk.markdownBelow(folder.path, unreadable)
           .forEach(
               (path, attributes) -> {
-                String refusal = trusted ? null : folder.refusal(path);
+                String refusal = folder.refusal(path);
                 if (refusal != null) {
                   unreadable.accept(new IOException(refusal));
                   return;

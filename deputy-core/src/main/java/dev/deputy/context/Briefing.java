@@ -78,6 +78,8 @@ public final class Briefing implements Context {
       Pattern.compile(
           "(?i)^use (this (sub)?agent|it|proactively)( proactively)? ((when|if) (you|the user) (needs?|wants?) (to )?|when |to |for )?");
 
+  private static final Pattern CUT_WORD = Pattern.compile("(?<=.{20}),? \\S*$");
+
   public static final String GO_ON =
       "Your run was cut short. Go on from where it stopped. Resume with SendMessage any stopped subagent whose work you still need.";
 
@@ -289,15 +291,8 @@ public final class Briefing implements Context {
   private static String shortened(String description, int tokens) {
     String line = STOCK_OPENING.matcher(Text.line(description, 1000)).replaceFirst("");
     String start = Text.firstTokens(line, tokens);
-    int wordEnd = start.lastIndexOf(' ');
-    return start.length() == line.length()
-        ? line
-        : start.substring(
-                0,
-                wordEnd < 20
-                    ? start.length()
-                    : start.charAt(wordEnd - 1) == ',' ? wordEnd - 1 : wordEnd)
-            + "…";
+
+    return start.length() == line.length() ? line : CUT_WORD.matcher(start).replaceFirst("") + "…";
   }
 
   /** What an agent cannot do, so that it gets no task that needs it. */

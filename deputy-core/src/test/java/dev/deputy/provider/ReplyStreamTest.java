@@ -18,6 +18,7 @@ import net.jqwik.api.Provide;
 
 class ReplyStreamTest {
   /** A protocol's reader, and its events for a reply of words. %s stands for some as JSON. */
+  @SuppressWarnings("ImmutableEnumChecker")
   enum Wire {
     MESSAGES(
         MessagesStream::new,
@@ -46,12 +47,11 @@ class ReplyStreamTest {
         "{'message':{'content':%s},'done':false}",
         List.of("{'message':{'content':''},'done':true,'done_reason':'stop'}"));
 
-    @SuppressWarnings("ImmutableEnumChecker")
     final Function<Consumer<String>, ReplyStream> reader;
 
-    final String opening;
+    final List<String> opening;
     final String piece;
-    final String ending;
+    final List<String> ending;
 
     Wire(
         Function<Consumer<String>, ReplyStream> reader,
@@ -59,21 +59,21 @@ class ReplyStreamTest {
         String piece,
         List<String> ending) {
       this.reader = reader;
-      this.opening = String.join("\n", opening);
+      this.opening = opening;
       this.piece = piece;
-      this.ending = String.join("\n", ending);
+      this.ending = ending;
     }
 
     ReplyStream read(List<String> pieces, boolean whole, Consumer<String> onText) {
       ReplyStream stream = reader.apply(onText);
       events(opening, "").forEach(stream::accept);
-      pieces.stream().flatMap(words -> events(piece, words)).forEach(stream::accept);
-      events(whole ? ending : "", String.join("", pieces)).forEach(stream::accept);
+      pieces.stream().flatMap(words -> events(List.of(piece), words)).forEach(stream::accept);
+      events(whole ? ending : List.of(), String.join("", pieces)).forEach(stream::accept);
       return stream;
     }
 
-    private static Stream<String> events(String lines, String words) {
-      return lines.lines().map(line -> line.replace('\'', '"').replace("%s", Json.write(words)));
+    private static Stream<String> events(List<String> lines, String words) {
+      return lines.stream().map(line -> line.replace('\'', '"').replace("%s", Json.write(words)));
     }
   }
 

@@ -78,8 +78,6 @@ final class AgentActivity implements ItemWorkflow.Agents {
         notices.accept("This worker refuses a batch: " + DeputyException.describe(e));
         throw ApplicationFailure.newFailure(DeputyException.describe(e), REFUSED);
       }
-      // A worker that was frozen wakes to tasks that have long gone to others, and must not take
-      // them back.
       Runnable heartbeat =
           () -> {
             if (Math.abs(System.currentTimeMillis() - context.getInfo().getStartedTimestamp())
@@ -87,6 +85,8 @@ final class AgentActivity implements ItemWorkflow.Agents {
               context.heartbeat(null);
             }
           };
+      // A worker that was frozen wakes to tasks that have long gone to others, and must not take
+      // them back.
       heartbeat.run();
       return finish(
           start(engine.deputy, order.task()),
